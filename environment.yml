@@ -1,0 +1,41 @@
+name: hookfit
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python >=3.12,<3.14
+  - pip
+  # Fitting
+  - numpy >=2,<3
+  - scipy >=1.13,<2
+  - numba >=0.61,<1
+  - cmdstan >=2.37,<3
+  - cmdstanpy >=1.3,<3
+  - arviz >=1.0,<2
+  # Tables, files and the command
+  - pandas >=2.2,<4
+  - python-calamine >=0.3,<1
+  - xlsxwriter >=3.2,<4
+  - h5netcdf >=1.4,<2
+  - h5py >=3.11,<4
+  - pooch >=1.8,<2
+  - filelock >=3.13,<4
+  - platformdirs >=4,<5
+  - threadpoolctl >=3.5,<4
+  - typer >=0.15,<1
+  - rich >=13,<16
+  - distributed >=2025.1,<2028
+  # Figures, notebooks and the book
+  - matplotlib-base >=3.9,<4
+  - seaborn >=0.13,<1
+  - jupyter-book >=1.0.4,<2
+  - papermill >=2.6,<3
+  - ipykernel >=6.29,<8
+  - itables >=2.4,<3
+  # Checks
+  - pytest >=8,<10
+  - pytest-xdist >=3.6,<4
+  - hypothesis >=6.100,<7
+  - openpyxl >=3.1,<4
+  - ruff >=0.9,<1
+  - mypy >=1.14,<3

@@ -1,0 +1,1 @@
+"""Fit and rank PROTAC concentration-response curves, hook and all."""

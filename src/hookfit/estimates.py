@@ -1,0 +1,80 @@
+"""DC50, Dmax and the rest, read off each drawn curve within the tested range."""
+
+import numpy as np
+from numba import njit
+
+from hookfit.curves import Array
+from hookfit.models.base import Draws
+
+ESTIMATES = {
+    "log10_dc50": "first dose (log10 M) halfway from the curve's baseline to its lowest value",
+    "dc50_censor": "−1 where DC50 lies below its value here, +1 above it, 0 where it is measured",
+    "dmax": "the lowest value, as a positive percentage of vehicle",
+    "dmax_censor": "+1 where the curve is still falling at the top dose, else 0",
+    "effect": "the fall from the curve's own baseline, in percentage points",
+    "log10_abs_dc50": "first dose at which half of the vehicle's signal is gone",
+    "abs_dc50_censor": "as dc50_censor",
+    "log10_pod": "the point of departure",
+    "log10_conc_at_dmax": "the dose at the lowest value",
+    "hook": "the rebound from the lowest value to the top dose, in percentage points",
+    "auc": "area between baseline and curve up to the dose at Dmax, in points × log10 units",
+    "top_slope": "slope at the top dose in points per log10 unit; negative while the effect grows",
+}
+
+BENCHMARK_RESPONSE = 10.0
+"""Points by which a curve has left its baseline at the point of departure."""
+FALLING_SLOPE = 5.0
+"""Points per log10 unit above which a curve that ends at its lowest value is still falling."""
+DC50_TOLERANCE = 0.15
+"""How far (log10) the signal still left may be able to move DC50 before it is only a bound."""
+
+
+@njit(cache=True)
+def _first_crossing(grid: Array, values: Array, level: float) -> tuple[float, float]:
+    """The interpolated dose at which `values` first reach `level`, and its censoring."""
+    if values[0] <= level:
+        return grid[0], -1.0
+    for point in range(1, len(grid)):
+        if values[point] <= level:
+            share = (values[point - 1] - level) / (values[point - 1] - values[point])
+            return grid[point - 1] + share * (grid[point] - grid[point - 1]), 0.0
+    return grid[-1], 1.0
+
+
+@njit(cache=True)
+def _read_curves(grid: Array, curves: Array, baselines: Array, floor: float) -> Array:
+    """One row for each of ESTIMATES, in its order."""
+    out = np.empty((12, len(curves)))
+    step = grid[1] - grid[0]
+    for draw, values in enumerate(curves):
+        baseline, bottom = baselines[draw], np.argmin(values)
+        lowest = values[bottom]
+        slope = (values[-1] - values[-2]) / step
+        falling = bottom == len(grid) - 1 and slope < -FALLING_SLOPE
+
+        dc50, censor = _first_crossing(grid, values, (baseline + lowest) / 2)
+        if lowest >= baseline:
+            dc50, censor = grid[-1], 1.0
+        elif falling and censor == 0:
+            furthest, beyond = _first_crossing(grid, values, (baseline + floor) / 2)
+            censor = 1.0 if beyond > 0 or furthest - dc50 > DC50_TOLERANCE else 0.0
+        absolute, absolute_censor = _first_crossing(grid, values, -50.0)
+        departure, _ = _first_crossing(grid, values, baseline - BENCHMARK_RESPONSE)
+        trapezia = values[: bottom + 1].sum() - (values[0] + lowest) / 2
+
+        out[0, draw], out[1, draw] = dc50, censor
+        out[2, draw], out[3, draw], out[4, draw] = -lowest, falling, baseline - lowest
+        out[5, draw], out[6, draw] = absolute, absolute_censor
+        out[7, draw], out[8, draw] = departure, grid[bottom]
+        out[9, draw] = values[-1] - lowest
+        out[10, draw], out[11, draw] = (bottom * baseline - trapezia) * step, slope
+    return out
+
+
+def read_estimates(grid: Array, curves: Array, baselines: Array, *, bounded: bool = True) -> Draws:
+    """ESTIMATES for each row of `curves`: percent change on an even grid, the effect a fall.
+
+    A censored draw holds its bound. `bounded` says that the signal cannot fall past −100.
+    """
+    rows = _read_curves(grid, curves, baselines, -100.0 if bounded else -np.inf)
+    return dict(zip(ESTIMATES, rows, strict=True))
