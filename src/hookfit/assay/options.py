@@ -1,0 +1,92 @@
+"""What a user can say about their files. Each field is one option of the command."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import pandas as pd
+
+from hookfit.errors import InputError
+
+Source = str | os.PathLike[str] | pd.DataFrame
+
+ROLES = ("sample", "vehicle", "max", "blank", "ignore")
+SCALES = {
+    "change": "percent change from vehicle (0 to −100)",
+    "degradation": "percent degradation (0 to 100)",
+    "remaining": "percent of vehicle (100 to 0)",
+    "fraction": "fraction of vehicle (1 to 0)",
+    "signal": "raw signal",
+}
+FIELDS = (
+    *("compound", "concentration", "unit", "response", "plate", "well", "row", "column"),
+    *("run", "role", "exclude"),
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """The keywords of `read`, checked and put into one form."""
+
+    unit: str | None = None
+    response: str | None = None
+    direction: Literal["down", "up"] = "down"
+    controls: Source | None = None
+    layout: Sequence[Source] = ()
+    plates: Source | None = None
+    exclude: Source | None = None
+    by: Sequence[str] = ()
+    sheet: Sequence[str] = ()
+    columns: Any = None
+    roles: Any = None
+    doses: Any = ()
+    ignore_columns: Sequence[str] = ()
+    decimal: str | None = None
+
+    def __post_init__(self) -> None:
+        def put(name: str, value: object) -> None:
+            object.__setattr__(self, name, value)
+
+        put("layout", listed(self.layout))
+        for name in ("by", "sheet", "ignore_columns"):
+            put(name, tuple(dict.fromkeys(str(v).strip() for v in listed(getattr(self, name)))))
+        columns = _pairs(self.columns, "--column", "FIELD=HEADER", split=str.partition)
+        put("columns", {_choice("--column", k, FIELDS): v for k, v in columns.items()})
+        roles = _pairs(self.roles, "--role", "SPELLING=ROLE", split=str.rpartition)
+        put("roles", {k: _choice("--role", v, ROLES) for k, v in roles.items()})
+        put("direction", _choice("--direction", self.direction, ("down", "up")))
+        if self.response is not None:
+            put("response", _choice("--response", self.response, SCALES))
+        if self.decimal is not None:
+            _choice("--decimal", self.decimal, (".", ","))
+        if isinstance(self.doses, str):
+            put("doses", self.doses.split(";" if ";" in self.doses else ","))
+        put("doses", tuple(str(dose).strip() for dose in listed(self.doses)))
+
+
+def listed(value: Any) -> tuple[Any, ...]:
+    """None, one thing or several things, as a tuple."""
+    if value is None:
+        return ()
+    is_one = isinstance(value, str | pd.DataFrame) or not isinstance(value, Iterable)
+    return (value,) if is_one else tuple(value)
+
+
+def _choice(option: str, value: object, choices: Iterable[str]) -> str:
+    chosen = str(value).strip().lower()
+    if chosen not in choices:
+        raise InputError(f"{option} has {value!r}; choose one of {', '.join(map(repr, choices))}.")
+    return chosen
+
+
+def _pairs(value: Any, option: str, form: str, split: Any) -> dict[str, str]:
+    if isinstance(value, Mapping):
+        return {str(k).strip(): str(v).strip() for k, v in value.items()}
+    pairs = {}
+    for text in listed(value):
+        key, equals, meaning = split(str(text), "=")
+        if not equals:
+            raise InputError(f"{option} has {text!r}; write it as {form}.")
+        pairs[key.strip()] = meaning.strip()
+    return pairs
