@@ -1,0 +1,34 @@
+"""Figures, in one style that suits colour-blind readers.
+
+Each function draws on `ax` or on a new figure. Dose axes hold log10 molar values.
+"""
+
+from hookfit.plots.curves import plot_band, plot_curve, plot_curves, plot_wells
+from hookfit.plots.ranks import (
+    plot_alpha_ranks,
+    plot_posteriors,
+    plot_potency_depth,
+    plot_rank_probabilities,
+)
+from hookfit.plots.style import COLOURS, PALETTE, dose_axis, label_points, literal, use_style
+from hookfit.plots.wording import describe, format_dose, terms
+
+__all__ = [
+    "COLOURS",
+    "PALETTE",
+    "describe",
+    "dose_axis",
+    "format_dose",
+    "label_points",
+    "literal",
+    "plot_alpha_ranks",
+    "plot_band",
+    "plot_curve",
+    "plot_curves",
+    "plot_posteriors",
+    "plot_potency_depth",
+    "plot_rank_probabilities",
+    "plot_wells",
+    "terms",
+    "use_style",
+]

@@ -1,0 +1,199 @@
+"""Wells, fitted curves and their estimates."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from hookfit.curves import Array, Curve
+from hookfit.plots.style import COLOURS, PALETTE, axes_for, dose_axis, literal, styled
+from hookfit.plots.wording import Row, describe, interval, qualifier, terms
+
+if TYPE_CHECKING:
+    from hookfit.fitting import CurveFit
+
+RESPONSE_LABEL = "Change from vehicle (%)"
+ESTIMATES = ("dc50", "dmax", "pod")
+_BAND_DRAWS = 1000
+
+
+def _control_position(curve: Curve) -> float:
+    """Controls have no dose, so they stand a little to the left of the lowest."""
+    return float(curve.doses[0] - max(0.12 * np.ptp(curve.doses), 0.1))
+
+
+@styled
+def plot_wells(curve: Curve, *, ax: Axes | None = None, colour: str = COLOURS["wells"]) -> Axes:
+    """A curve's wells as dots, with its vehicle controls as grey rings to their left."""
+    ax = axes_for(ax)
+    ax.axhline(0, color=COLOURS["muted"], linewidth=0.7, zorder=0)
+    ax.scatter(curve.log10_conc, curve.response, 14, colour, alpha=0.8, linewidths=0, zorder=3)
+    if len(curve.controls) and len(curve.doses):
+        # The golden ratio spreads sorted controls sideways with no pattern and no seed.
+        spread = (np.arange(len(curve.controls)) * 0.618 % 1 - 0.5) * 0.04 * np.ptp(curve.doses)
+        ax.scatter(
+            _control_position(curve) + spread,
+            curve.controls,
+            11,
+            facecolors="none",
+            edgecolors=COLOURS["controls"],
+            linewidths=0.6,
+            label="Vehicle controls",
+        )
+    dose_axis(ax)
+    ax.set_ylabel(RESPONSE_LABEL)
+    return ax
+
+
+@styled
+def plot_band(
+    grid: Array,
+    curves: Array,
+    *,
+    ax: Axes | None = None,
+    colour: str = COLOURS["fit"],
+    label: str | None = None,
+) -> Array:
+    """Draw the median and 95% band of `curves` (draw, grid), and return the median."""
+    ax = axes_for(ax)
+    low, median, high = np.quantile(curves, [0.025, 0.5, 0.975], axis=0)
+    ax.fill_between(grid, low, high, color=colour, alpha=0.18, linewidth=0)
+    ax.plot(grid, median, color=colour, label=label)
+    return median
+
+
+@styled
+def plot_curve(
+    fit: "CurveFit | Sequence[CurveFit]",
+    *,
+    ax: Axes | None = None,
+    estimates: Sequence[str] = ESTIMATES,
+    summary: Row | None = None,
+    title: str | None = None,
+    colour: str = COLOURS["fit"],
+    legend: bool = True,
+) -> Axes:
+    """One compound: wells, controls, the fitted curve with its 95% band, and its estimates.
+
+    An estimate is a dot with its 95% interval, or a triangle pointing to where the value lies
+    when the tested doses give only a bound.
+
+    Args:
+        fit: A fit, or one for each run of a compound.
+        ax: Where to draw; a new figure by default.
+        estimates: Which of `dc50`, `dmax` and `pod` to mark.
+        summary: The estimates to mark, such as those pooled over runs. By default a single fit's
+            own, and none for several.
+        title: The compound's name by default.
+        colour: Of a single fit's curve; runs take the palette's colours.
+        legend: Whether to write the estimates out.
+    """
+    fits = list(fit) if isinstance(fit, Sequence) else [fit]
+    ax, curve, several = axes_for(ax), fits[0].curve, len(fits) > 1
+    shades = [shade for shade in PALETTE if shade not in [COLOURS[name] for name in ESTIMATES]]
+    medians = []
+    for index, one in enumerate(fits):
+        shade = shades[index % len(shades)] if several else colour
+        grid = one.curve.grid(one.settings.grid_points)
+        plot_wells(one.curve, ax=ax, colour=shade if several else COLOURS["wells"])
+        label = f"Run {literal(one.curve.run)}" if 1 < len(fits) <= len(shades) else None
+        drawn = one.predict(grid, at_most=_BAND_DRAWS)
+        medians.append((grid, plot_band(grid, drawn, ax=ax, colour=shade, label=label)))
+    # The whole scale is always shown, or the noise of a flat curve would look like an effect.
+    ax.update_datalim([(curve.doses[0], -100 * curve.orientation), (curve.doses[0], 0)])
+    ax.autoscale_view()
+
+    if summary is None and not several:
+        summary = fits[0].summary()
+    status = "active" if summary is None else summary["status"]
+    if summary is not None and status != "inactive":
+        for name in estimates:
+            _mark(ax, name, summary, curve, medians)
+    name = " · ".join([literal(curve.compound), *(literal(value) for _, value in curve.group)])
+    heading = name if title is None else literal(title, 90)
+    ax.set_title(heading if status == "active" or not heading else f"{heading} ({status})")
+    if legend:
+        handles, labels = ax.get_legend_handles_labels()
+        if entries := dict(zip(labels, handles, strict=True)):
+            ax.legend(entries.values(), entries.keys(), loc="best", handletextpad=0.4)
+    return ax
+
+
+def _mark(ax: Axes, name: str, row: Row, curve: Curve, medians: list[tuple[Array, Array]]) -> None:
+    """Put one estimate on the curve."""
+    bound, ends = qualifier(row, name), np.array(interval(row, name))
+    if name == "dmax":
+        y = -curve.orientation * ends
+        x = np.full(3, np.log10(row["conc_at_dmax_nm"]) - 9)
+        marker = ("v" if curve.direction == "down" else "^") if bound else "s"
+    else:
+        x = np.log10(ends) - 9
+        y = np.full(3, np.mean([np.interp(x[0], *median) for median in medians]))
+        marker = bound or ("o" if name == "dc50" else "D")
+    words = dict(zip(ESTIMATES, (*terms(curve.direction), "PoD"), strict=True))[name]
+    value, span = describe(row, name)
+    if not bound:
+        ax.plot(x[1:], y[1:], color=COLOURS[name], linewidth=2.2, zorder=4)
+    ax.plot(
+        x[0],
+        y[0],
+        marker,
+        color=COLOURS[name],
+        markersize=10 if bound else 7,
+        markeredgecolor="white",
+        zorder=5,
+        label=f"{words} {value} ({span})" if span else f"{words} {value}",
+    )
+
+
+@styled
+def plot_curves(
+    fits: "Sequence[CurveFit | Sequence[CurveFit]]",
+    *,
+    columns: int = 3,
+    estimates: Sequence[str] = ("dc50", "dmax"),
+    summaries: Sequence[Row] | None = None,
+    titles: Sequence[str] | None = None,
+) -> Figure:
+    """A panel for each compound, on shared axes. Each panel is drawn by `plot_curve`."""
+    columns = min(columns, len(fits))
+    rows = -(-len(fits) // columns)
+    figure, axes = plt.subplots(
+        rows,
+        columns,
+        figsize=(2.9 * columns + 0.5, 2.1 * rows + 0.9),
+        sharex=True,
+        sharey=True,
+        squeeze=False,
+    )
+    key = {}
+    for index, ax in enumerate(axes.flat):
+        if index >= len(fits):
+            ax.set_visible(False)
+            axes.flat[index - columns].tick_params(labelbottom=True)
+            continue
+        plot_curve(
+            fits[index],
+            ax=ax,
+            estimates=estimates,
+            summary=summaries[index] if summaries else None,
+            title=titles[index] if titles else None,
+            legend=False,
+        )
+        ax.set(xlabel="", ylabel="")
+        ax.locator_params(axis="x", nbins=4)
+        for handle, label in zip(*ax.get_legend_handles_labels(), strict=True):
+            word, rest = label.split(" ", 1)
+            if word not in ("Run", "Vehicle"):
+                label = f"{word}, a bound" if rest[0] in "<>" else f"{word}, 95% interval"
+            key[label] = handle
+    figure.supxlabel("Concentration", fontsize="medium")
+    figure.supylabel(RESPONSE_LABEL, fontsize="medium")
+    if key:
+        labels = sorted(key)
+        handles = [key[label] for label in labels]
+        figure.legend(handles, labels, loc="outside upper center", ncols=columns + 1)
+    return figure

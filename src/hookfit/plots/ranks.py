@@ -1,0 +1,175 @@
+"""Compounds side by side: posteriors, rank probabilities, potency against depth, and α."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+
+from hookfit.models.base import Draws
+from hookfit.plots.style import (
+    COLOURS,
+    PALETTE,
+    axes_for,
+    dose_axis,
+    label_points,
+    literal,
+    styled,
+)
+from hookfit.plots.wording import terms
+
+
+def _height(rows: int) -> float:
+    return 1.3 + 0.32 * rows
+
+
+@styled
+def plot_posteriors(
+    compounds: Mapping[str, Draws],
+    *,
+    estimate: str = "log10_dc50",
+    direction: str = "down",
+    ax: Axes | None = None,
+) -> Axes:
+    """The posterior of one estimate for each compound, in order, with median and 95% interval."""
+    ax = axes_for(ax, 6, _height(len(compounds)))
+    samples = [np.ravel(draws[estimate]).astype(float) for draws in compounds.values()]
+    sns.violinplot(
+        dict(enumerate(samples)),
+        orient="y",
+        color=COLOURS["fit"],
+        alpha=0.3,
+        inner=None,
+        linewidth=0,
+        cut=0,
+        density_norm="width",
+        ax=ax,
+    )
+    censor = f"{estimate.removeprefix('log10_')}_censor"
+    for row, (draws, values) in enumerate(zip(compounds.values(), samples, strict=True)):
+        low, median, high = np.quantile(values, [0.025, 0.5, 0.975])
+        side = np.median(draws.get(censor, 0))
+        ax.plot([low, high], [row, row], color=COLOURS["fit"], linewidth=1.4)
+        ax.plot(median, row, "<" if side < 0 else ">" if side > 0 else "o", color=COLOURS["fit"])
+    ax.set_yticks(range(len(compounds)), map(literal, compounds))
+    potency, depth = terms(direction)
+    label = {"log10_dc50": potency, "dmax": f"{depth} (%)", "log10_pod": "Point of departure"}
+    if estimate.startswith("log10_"):
+        dose_axis(ax)
+    ax.set_xlabel(label.get(estimate, estimate))
+    return ax
+
+
+@styled
+def plot_rank_probabilities(
+    probabilities: pd.DataFrame, *, top: int = 15, ax: Axes | None = None
+) -> Axes:
+    """The chance (%) of each rank, for the first `top` rows (compounds) and columns (ranks)."""
+    shown = 100 * probabilities.iloc[:top, :top]
+    ax = axes_for(ax, 2.6 + 0.38 * shown.shape[1], _height(len(shown)))
+    sns.heatmap(
+        shown.to_numpy(),
+        vmin=0,
+        vmax=100,
+        cmap=sns.blend_palette(["#f5f8fb", PALETTE[5], COLOURS["fit"], "#003b5c"], as_cmap=True),
+        annot=shown.map(lambda chance: f"{chance:.0f}" if chance > 0.5 else "").to_numpy(),
+        fmt="",
+        annot_kws={"fontsize": 8.5},
+        linewidths=1,
+        cbar=False,
+        xticklabels=list(shown.columns),
+        yticklabels=list(map(literal, shown.index)),
+        ax=ax,
+    )
+    ax.tick_params(length=0, labelrotation=0)
+    ax.set_xlabel("Chance (%) of each rank; 1 is best")
+    return ax
+
+
+@styled
+def plot_potency_depth(
+    summary: pd.DataFrame, *, direction: str = "down", top: int = 15, ax: Axes | None = None
+) -> Axes:
+    """DC50 against Dmax for the rows of a summary; the best are at the top left.
+
+    The `top` compounds by rank are named and have 95% intervals. A triangle is a bound, pointing
+    to where the value lies, and an open mark an inconclusive call. Inactive compounds have no DC50.
+    """
+    ax = axes_for(ax, 7, 4.6)
+    potency, depth = terms(direction)
+    rows = summary[summary["dc50_nm"].notna()]
+    if "rank" in rows:
+        rows = rows.sort_values("rank", kind="stable")
+    x, x_low, x_high = np.log10(rows[["dc50_nm", "dc50_nm_lo", "dc50_nm_hi"]].to_numpy(float).T) - 9
+    y, y_low, y_high = rows[["dmax", "dmax_lo", "dmax_hi"]].to_numpy(float).T
+    named = np.arange(len(rows)) < top
+    side = rows["dc50_qualifier"].to_numpy(str)
+    deeper = rows["dmax_qualifier"].to_numpy(str) == ">"
+    markers = np.where(side != "=", side, np.where(deeper, "^", "o"))
+    colours = np.where(named, COLOURS["fit"], COLOURS["muted"])
+    faces = np.where(rows["status"] == "active", colours, "#ffffff")
+
+    bars = {"color": COLOURS["fit"], "alpha": 0.55, "linewidth": 1.1, "zorder": 3}
+    across, upward = named & (side == "="), named & ~deeper
+    ax.hlines(y[across], x_low[across], x_high[across], **bars)
+    ax.vlines(x[upward], y_low[upward], y_high[upward], **bars)
+    for marker in np.unique(markers):
+        for layer, size in ((~named, 14), (named, 42)):
+            at = layer & (markers == marker)
+            ax.scatter(
+                x[at], y[at], size, faces[at], edgecolors=colours[at], marker=marker, zorder=size
+            )
+    low, high = (x.min(), x.max()) if len(x) else (-9, -6)
+    ax.update_datalim([(low - 0.5, 0), (high + 0.5, 100)])
+    ax.autoscale_view()
+    ax.set_ylim(bottom=min(0, *y_low[named], 0))
+    ax.grid(True)
+    dose_axis(ax, f"{potency} (more potent to the left)")
+    ax.set_ylabel(f"{depth} (%)")
+    places = zip(x[named], y[named], strict=True)
+    label_points(ax, dict(zip(rows["compound"][named], places, strict=True)))
+    return ax
+
+
+@styled
+def plot_alpha_ranks(
+    ranks: pd.DataFrame, *, direction: str = "down", top: int = 12, ax: Axes | None = None
+) -> Axes:
+    """How the order changes with α. `ranks` has a row a compound and a column for each α.
+
+    Shows the `top` compounds that come nearest to first place at any α.
+    """
+    ranks = ranks[sorted(ranks.columns, reverse=True)].rank(method="first")
+    order = np.lexsort((ranks.mean(axis=1), ranks.min(axis=1)))
+    shown = ranks.iloc[order[:top]]
+    # Places far down the list share one last row, so that the top stays readable.
+    last = int(min(shown.to_numpy().max(), top + 1))
+    ax = axes_for(ax, 7, _height(last) + 0.3)
+    steps = np.arange(shown.shape[1])
+    for index, (name, row) in enumerate(shown.iterrows()):
+        colour, places = PALETTE[index % len(PALETTE)], row.to_numpy().clip(max=last)
+        dashes = "-" if index < len(PALETTE) else "--"
+        ax.plot(steps, places, dashes, marker="o", color=colour, markeredgecolor="white")
+        ends = [end for end in (0, -1) if row.iloc[end] <= top]
+        for end in ends or [int(np.argmin(places))]:
+            ax.annotate(
+                literal(name, 20),
+                (steps[end], places[end]),
+                (-7 if end == 0 else 7, 0 if ends else 7),
+                textcoords="offset points",
+                ha="right" if end == 0 else "left",
+                va="center",
+                color=colour,
+                fontsize=9,
+            )
+    potency, depth = terms(direction)
+    alone = {1: f"1\n{potency} alone", 0: f"0\n{depth} alone"}
+    ticks = [alone.get(a, str(Fraction(a).limit_denominator(100))) for a in shown.columns]
+    ax.set_xticks(steps, ticks)
+    ax.set_yticks(range(1, last + 1), [n if n <= top else "lower" for n in range(1, last + 1)])
+    room = min(0.25 + 0.075 * max(len(str(name)) for name in shown.index), 1.7) * len(steps) / 5
+    ax.set(xlim=(-room, steps[-1] + room), ylim=(last + 0.5, 0.5), ylabel="Rank")
+    ax.set_xlabel(f"α, the weight of {potency} against {depth}")
+    return ax
