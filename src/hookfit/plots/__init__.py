@@ -11,7 +11,7 @@ from hookfit.plots.ranks import (
     plot_rank_probabilities,
 )
 from hookfit.plots.style import COLOURS, PALETTE, dose_axis, label_points, literal, use_style
-from hookfit.plots.wording import describe, format_dose, terms
+from hookfit.wording import describe, format_dose, terms
 
 __all__ = [
     "COLOURS",

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from hookfit.curves import Array, Curve
 from hookfit.plots.style import COLOURS, PALETTE, axes_for, dose_axis, literal, styled
-from hookfit.plots.wording import Row, describe, interval, qualifier, terms
+from hookfit.wording import Row, describe, interval, qualifier, terms
 
 if TYPE_CHECKING:
     from hookfit.fitting import CurveFit

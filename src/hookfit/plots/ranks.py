@@ -18,7 +18,7 @@ from hookfit.plots.style import (
     literal,
     styled,
 )
-from hookfit.plots.wording import terms
+from hookfit.wording import terms
 
 
 def _height(rows: int) -> float:

@@ -11,7 +11,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from hookfit.plots.wording import format_dose
+from hookfit.wording import format_dose
 
 _STYLE = mpl.rc_params_from_file(
     Path(__file__).with_name("hookfit.mplstyle"), use_default_template=False
