@@ -1,0 +1,113 @@
+"""The ranks of every compound in every draw, and what can be read from them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from hookfit.errors import InputError
+
+MAX_CELLS = 1_000_000
+"""The largest matrix of rank probabilities that is built."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Ranking:
+    """Compounds from best to worst by mean rank; 1 is best.
+
+    Attributes:
+        compounds: Their names, in that order.
+        status: Each one's activity call.
+        ranks: Ranks (compound, draw). Each column holds every rank once.
+        criterion: What they were ranked by, in words.
+    """
+
+    compounds: Sequence[str]
+    status: Sequence[str]
+    ranks: NDArray[np.int32]
+    criterion: str
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """One row a compound, best first.
+
+        `rank` is the place by mean rank, and `rank_lo` to `rank_hi` the 95% interval, widened
+        where needed to hold that place. `modal_rank` is the most frequent rank, which two
+        compounds can share, and `p_best` the probability of rank 1.
+        """
+        place = np.arange(1, len(self) + 1)
+        low, high = np.quantile(self.ranks, [0.025, 0.975], axis=1, method="inverted_cdf")
+        modes, counts = np.array([_mode(row) for row in self.ranks], int).reshape(-1, 2).T
+        return pd.DataFrame(
+            {
+                "compound": self._index,
+                "status": self.status,
+                "rank": place,
+                "rank_lo": np.minimum(low, place).astype(int),
+                "rank_hi": np.maximum(high, place).astype(int),
+                "mean_rank": self.ranks.mean(axis=1),
+                "modal_rank": modes,
+                "modal_frequency": counts / self.ranks.shape[1],
+                "p_best": self.p_top(1).to_numpy(),
+            }
+        )
+
+    def probabilities(self, top: int | None = None) -> pd.DataFrame:
+        """P(compound has rank), for all or for the `top` compounds and ranks alone."""
+        size = len(self) if top is None else min(_count("top", top), len(self))
+        if size**2 > MAX_CELLS:
+            raise InputError(
+                f"A matrix of {size:,} compounds by as many ranks is too large. Ask for "
+                f"probabilities(top={int(MAX_CELLS**0.5)}) or fewer, or use p_top(k)."
+            )
+        counts = [np.bincount(row[row <= size] - 1, minlength=size) for row in self.ranks[:size]]
+        return pd.DataFrame(
+            np.reshape(counts, (size, size)) / self.ranks.shape[1],
+            index=self._index[:size],
+            columns=pd.RangeIndex(1, size + 1, name="rank"),
+        )
+
+    def p_top(self, k: int) -> pd.Series:
+        """Each compound's probability of being among the best `k`."""
+        share = (self.ranks <= _count("k", k)).mean(axis=1)
+        return pd.Series(share, self._index, name=f"p_top_{k}")
+
+    def p_better(self, reference: str) -> pd.Series:
+        """Each compound's probability of outranking `reference`, whose own is empty."""
+        if reference not in self._index:
+            near = get_close_matches(str(reference), self.compounds, cutoff=0.4)
+            hint = f" Did you mean {' or '.join(map(repr, near))}?" if near else ""
+            raise InputError(f"The reference {reference!r} is not a ranked compound.{hint}")
+        row = self._index.get_loc(reference)
+        share = (self.ranks < self.ranks[row]).mean(axis=1)
+        share[row] = np.nan
+        return pd.Series(share, self._index, name="p_better")
+
+    @cached_property
+    def _index(self) -> pd.Index:
+        return pd.Index(self.compounds, name="compound")
+
+    def __len__(self) -> int:
+        return len(self.compounds)
+
+    def __repr__(self) -> str:
+        return f"Ranked by {self.criterion}\n{self.table.round(2)!r}"
+
+    def _repr_html_(self) -> str:
+        table = self.table.round(2).to_html(index=False, max_rows=40)
+        return f"<p>Ranked by {self.criterion}</p>{table}"
+
+
+def _mode(ranks: NDArray[np.int32]) -> tuple[int, int]:
+    values, counts = np.unique(ranks, return_counts=True)
+    return values[counts.argmax()], counts.max()
+
+
+def _count(name: str, value: int) -> int:
+    if not isinstance(value, int | np.integer) or value < 1:
+        raise InputError(f"{name} is {value!r}; give a whole number of at least 1.")
+    return int(value)
