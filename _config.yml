@@ -1,0 +1,34 @@
+title: hookfit
+author: the hookfit authors
+copyright: "2027"
+only_build_toc_files: true
+exclude_patterns: [".*", src, tests, benchmarks, studies, data, dist]
+
+execute:
+  execute_notebooks: "off" # book/_ext/chapters.py runs them, through papermill
+  stderr_output: warn # and any warning fails the build
+
+parse:
+  myst_enable_extensions: [amsmath, colon_fence, deflist, dollarmath]
+
+latex:
+  use_jupyterbook_latex: false
+
+bibtex_bibfiles: [book/references.bib]
+
+sphinx:
+  extra_extensions: [sphinx.ext.autodoc, sphinx.ext.napoleon]
+  local_extensions:
+    chapters: book/_ext
+  config:
+    # Passed to each chapter that has the parameter. {full: true} runs 4 x 10,000 iterations.
+    chapter_parameters: {}
+    mathjax_path: mathjax.js # copied from the environment, so that pages need no network
+    myst_heading_anchors: 3
+    bibtex_reference_style: author_year
+    bibtex_default_style: plain
+    autodoc_member_order: bysource
+    autodoc_typehints: none
+    autodoc_preserve_defaults: true
+    default_role: code
+    napoleon_use_ivar: true

@@ -1,0 +1,45 @@
+format: jb-book
+root: book/index
+parts:
+  - caption: The paper
+    chapters:
+      - file: book/paper/one-compound
+      - file: book/paper/kernel
+      - file: book/paper/nine-compounds
+      - file: book/paper/alpha
+      - file: book/paper/flat-data
+      - file: book/paper/baselines
+      - file: book/paper/replicates
+      - file: book/paper/map
+  - caption: Beyond the paper
+    chapters:
+      - file: book/beyond/intervals
+      - file: book/beyond/sigmoid
+      - file: book/beyond/kernels
+      - file: book/beyond/information
+      - file: book/beyond/real-ranking
+      - file: book/beyond/retest
+  - caption: Manual
+    chapters:
+      - file: book/manual/install
+      - file: book/manual/command
+      - file: book/manual/python
+      - file: book/manual/input
+      - file: book/manual/plates
+      - file: book/manual/results
+      - file: book/manual/ranking
+      - file: book/manual/design
+      - file: book/manual/troubleshooting
+      - file: book/manual/screen-model
+      - file: book/manual/paper-model
+      - file: book/manual/other-models
+      - file: book/manual/large-screens
+      - file: book/manual/stored-results
+      - file: book/manual/public-data
+      - file: book/manual/notebooks
+      - file: book/manual/performance
+      - file: book/manual/api
+  - caption: Appendix
+    chapters:
+      - file: book/appendix/network
+      - file: book/appendix/references

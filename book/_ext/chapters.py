@@ -1,0 +1,114 @@
+"""The Sphinx extension that makes `jupyter-book build .` run the chapters through papermill."""
+
+import html
+import os
+import shutil
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import yaml
+from sphinx.application import Sphinx
+from sphinx.errors import SphinxError
+from sphinx.util.logging import getLogger
+
+ROOT = Path(__file__).resolve().parents[2]
+# The book describes this checkout, whichever copy of hookfit is installed.
+sys.path.insert(0, str(ROOT / "src"))
+
+from chapter_cache import Chapter  # noqa: E402
+
+from hookfit.errors import HookfitError  # noqa: E402
+from hookfit.notebooks.execution import default_parameters  # noqa: E402
+from hookfit.notebooks.pages import banners  # noqa: E402
+
+MATHJAX = Path(sys.prefix, "lib", "mathjax", "es5", "tex-svg-full.js")
+
+logger = getLogger(__name__)
+_chapters: dict[str, Chapter] = {}
+
+
+class BookError(SphinxError):
+    category = "The book cannot be built"
+
+
+def _find_chapters(app: Sphinx) -> dict[str, Chapter]:
+    given = app.config.chapter_parameters | (
+        yaml.safe_load(os.environ.get("HOOKFIT_BOOK_PARAMETERS", "")) or {}
+    )
+    root, unused, chapters = Path(app.srcdir), set(given), {}
+    for page in app.config.external_site_map:
+        docname = page.removesuffix(".ipynb")
+        if (source := root / f"{docname}.ipynb").exists():
+            try:
+                own = {name: given[name] for name in default_parameters(source) if name in given}
+            except HookfitError as error:
+                raise BookError(f"{docname}: {error}") from None
+            unused -= set(own)
+            folder = Path(app.outdir).parent / "executed" / Path(docname).parent
+            chapters[docname] = Chapter(source, own, root, folder)
+    if unused:
+        raise BookError(f"No chapter has a parameter called {', '.join(sorted(unused))}.")
+    return chapters
+
+
+def _run_chapters(app: Sphinx) -> None:
+    _chapters.clear()
+    _chapters.update(_find_chapters(app))
+    due = {name: why for name, chapter in _chapters.items() if (why := chapter.reason_to_run())}
+    logger.info(f"Chapters: {len(due)} to run, {len(_chapters) - len(due)} unchanged")
+    if due:
+        # On a new machine this says that it is building a cache; keep that out of the chapters.
+        import matplotlib.font_manager  # noqa: F401
+
+    def run(docname: str) -> str | None:
+        logger.info(f"Running {docname} ({due[docname]})")
+        try:
+            logger.info(f"Finished {docname} in {_chapters[docname].run():.0f} s")
+        except HookfitError as error:
+            logger.info(f"Failed {docname}")
+            return str(error)
+        return None
+
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    pool = ThreadPoolExecutor(cores)
+    try:
+        failures = [failure for failure in pool.map(run, due) if failure]
+    finally:
+        pool.shutdown(cancel_futures=True)
+    if failures:
+        raise BookError("\n\n".join(failures))
+
+
+def _insert_outputs(app: Sphinx, docname: str, source: list[str]) -> None:
+    if chapter := _chapters.get(docname):
+        source[0] = nbformat.writes(chapter.with_outputs())
+        app.env.note_dependency(str(chapter.executed))
+
+
+def _finish(app: Sphinx, error: Exception | None) -> None:
+    if error:
+        return
+    if app.builder.format == "html":
+        if not MATHJAX.exists():
+            raise BookError("MathJax is missing. Run `make book`, which installs it.")
+        shutil.copyfile(MATHJAX, Path(app.outdir, "_static", app.config.mathjax_path))
+    for docname, chapter in _chapters.items():
+        for notice in banners(chapter.with_outputs()):
+            if notice["warning"]:
+                text = html.unescape(notice["text"])
+                logger.info(f"NOTE {docname}: {notice['title']}. {text}", color="yellow")
+    # Raising here also discards Sphinx's cache, so the next build cannot pass by skipping a page.
+    if app._warncount:
+        raise BookError(f"There were warnings ({app._warncount}); see above.")
+
+
+def setup(app: Sphinx) -> dict[str, Any]:
+    app.setup_extension("hookfit.notebooks.pages")
+    app.add_config_value("chapter_parameters", {}, "")
+    app.connect("builder-inited", _run_chapters)
+    app.connect("source-read", _insert_outputs)
+    app.connect("build-finished", _finish)
+    return {"parallel_read_safe": True}

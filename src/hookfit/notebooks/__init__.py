@@ -1,0 +1,18 @@
+"""What the book's chapters and the report's notebook share: set-up, prose and execution."""
+
+from hookfit.notebooks.chapter import iterations, provenance, start
+from hookfit.notebooks.execution import NotebookError, run_notebook
+from hookfit.notebooks.prose import as_text, banner, say, simulated, unavailable
+
+__all__ = [
+    "NotebookError",
+    "as_text",
+    "banner",
+    "iterations",
+    "provenance",
+    "run_notebook",
+    "say",
+    "simulated",
+    "start",
+    "unavailable",
+]

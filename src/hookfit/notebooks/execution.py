@@ -1,0 +1,94 @@
+"""The one way in which the book and the report run a notebook: through papermill."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+from hookfit.errors import HookfitError
+from hookfit.notebooks.parameters import check_parameters, read_parameters
+
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
+
+MAX_SOCKET_PATH = 100
+
+
+class NotebookError(HookfitError):
+    """A cell failed. The output notebook holds its traceback."""
+
+
+def default_parameters(notebook: Path) -> dict[str, Any]:
+    """What the cell tagged `parameters` sets."""
+    import nbformat
+
+    for cell in nbformat.read(notebook, as_version=4).cells:
+        if "parameters" in cell.metadata.get("tags", ()):
+            return read_parameters(cell.source)
+    return {}
+
+
+def run_notebook(
+    notebook: Path,
+    output: Path,
+    parameters: Mapping[str, Any] | None = None,
+    *,
+    cwd: Path | None = None,
+    env: Mapping[str, str] | None = None,
+) -> "NotebookNode":
+    """Run `notebook` on this very Python, and save it with its outputs. Threads may share this.
+
+    The kernel starts in `cwd`, with `env` added to its environment.
+    """
+    import papermill
+
+    parameters = dict(parameters or {})
+    check_parameters(parameters, default_parameters(notebook))
+    output.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix="hookfit-") as folder:
+        try:
+            return papermill.execute_notebook(
+                _literal(notebook),
+                _literal(output),
+                parameters,
+                kernel_name="python3",
+                progress_bar=False,
+                request_save_on_cell_execute=False,
+                start_timeout=300,
+                iopub_timeout=300,
+                kernel_manager_class=_kernel_manager(Path(folder), cwd, env or {}),
+            )
+        except papermill.PapermillExecutionError as error:
+            raise NotebookError(
+                f"{notebook.name} failed in cell {error.exec_count}: {error.ename}: "
+                f"{error.evalue}\nThe traceback is in {output}"
+            ) from None
+
+
+def _literal(path: Path) -> str:
+    """papermill treats a path as a format string."""
+    return str(path.absolute()).replace("{", "{{").replace("}", "}}")
+
+
+def _kernel_manager(folder: Path, cwd: Path | None, env: Mapping[str, str]) -> type:
+    from jupyter_client import AsyncKernelManager
+    from jupyter_client.kernelspec import KernelSpecManager
+
+    class PrivateKernel(AsyncKernelManager):
+        def __init__(self, **options: Any) -> None:
+            # With no folders to search, a user's own "python3" kernel cannot stand in for ours.
+            super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options)
+            # Kernels that start together can pick the same TCP port, but not the same socket file.
+            if os.name == "posix" and len(os.fsencode(folder / "kernel-0")) < MAX_SOCKET_PATH:
+                self.transport, self.ip = "ipc", str(folder / "kernel")
+
+        async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+            own = {
+                "IPYTHONDIR": str(folder),
+                "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+            }
+            options |= {"cwd": cwd and str(cwd), "env": {**os.environ, **own, **env}}
+            await super().start_kernel(**options)
+
+    return PrivateKernel
