@@ -1,0 +1,26 @@
+// The changepoint Gaussian process of Semenova et al. (2021): flat up to θ, smooth beyond it.
+functions {
+  #include functions/changepoint.stan
+}
+data {
+  #include blocks/wells_data.stan
+  #include blocks/kernel_data.stan
+  vector[2] g_prior;
+}
+transformed data {
+  matrix[n_doses, n_doses] squared_distance = squared_distances(log10_conc);
+}
+parameters {
+  #include blocks/wells_parameters.stan
+  #include blocks/kernel_parameters.stan
+  real<lower=0.1> g;
+}
+model {
+  vector[n_doses] envelope = logistic_envelope(log10_conc - theta, eta, g);
+  matrix[n_doses, n_doses] correlation = smooth_correlation(squared_distance, rho);
+  dose_mean ~ multi_normal(rep_vector(mu, n_doses), dose_covariance(envelope, correlation, sigma));
+  controls ~ student_t(nu, mu, hypot(sigma, sigma_rep));
+  g ~ gamma(g_prior[1], g_prior[2]);
+  #include blocks/kernel_model.stan
+  #include blocks/wells_model.stan
+}
