@@ -1,10 +1,10 @@
 """DC50, Dmax and the rest, read off each drawn curve within the tested range."""
 
 import numpy as np
-from numba import njit
 
 from hookfit.curves import Array
 from hookfit.models.base import Draws
+from hookfit.numerics.compiled import cached, inner
 
 ESTIMATES = {
     "log10_dc50": "first dose (log10 M) halfway from the curve's baseline to its lowest value",
@@ -27,9 +27,11 @@ FALLING_SLOPE = 5.0
 """Points per log10 unit above which a curve that ends at its lowest value is still falling."""
 DC50_TOLERANCE = 0.15
 """How far (log10) the signal still left may be able to move DC50 before it is only a bound."""
+_LEAST_VEHICLE = 20.0
+"""Percent of the controls' signal below which a baseline is too dim to divide by."""
 
 
-@njit(cache=True)
+@inner
 def _first_crossing(grid: Array, values: Array, level: float) -> tuple[float, float]:
     """The interpolated dose at which `values` first reach `level`, and its censoring."""
     if values[0] <= level:
@@ -41,14 +43,23 @@ def _first_crossing(grid: Array, values: Array, level: float) -> tuple[float, fl
     return grid[-1], 1.0
 
 
-@njit(cache=True)
-def _read_curves(grid: Array, curves: Array, baselines: Array, floor: float) -> Array:
+@cached
+def _read_curves(
+    grid: Array, curves: Array, baselines: Array, floor: float, rescale: bool
+) -> Array:
     """One row for each of ESTIMATES, in its order."""
     out = np.empty((12, len(curves)))
     step = grid[1] - grid[0]
-    for draw, values in enumerate(curves):
-        baseline, bottom = baselines[draw], np.argmin(values)
-        lowest = values[bottom]
+    values = np.empty(len(grid))
+    for draw, baseline in enumerate(baselines):
+        vehicle = baseline if rescale else 0.0
+        gain = 100 / max(100 + vehicle, _LEAST_VEHICLE)
+        baseline, lowest, bottom, running, area = (baseline - vehicle) * gain, np.inf, 0, 0.0, 0.0
+        for point in range(len(grid)):
+            value = values[point] = (curves[draw, point] - vehicle) * gain
+            running += value
+            if value < lowest:
+                lowest, bottom, area = value, point, running
         slope = (values[-1] - values[-2]) / step
         falling = bottom == len(grid) - 1 and slope < -FALLING_SLOPE
 
@@ -60,7 +71,7 @@ def _read_curves(grid: Array, curves: Array, baselines: Array, floor: float) -> 
             censor = 1.0 if beyond > 0 or furthest - dc50 > DC50_TOLERANCE else 0.0
         absolute, absolute_censor = _first_crossing(grid, values, -50.0)
         departure, _ = _first_crossing(grid, values, baseline - BENCHMARK_RESPONSE)
-        trapezia = values[: bottom + 1].sum() - (values[0] + lowest) / 2
+        trapezia = area - (values[0] + lowest) / 2
 
         out[0, draw], out[1, draw] = dc50, censor
         out[2, draw], out[3, draw], out[4, draw] = -lowest, falling, baseline - lowest
@@ -71,10 +82,20 @@ def _read_curves(grid: Array, curves: Array, baselines: Array, floor: float) -> 
     return out
 
 
-def read_estimates(grid: Array, curves: Array, baselines: Array, *, bounded: bool = True) -> Draws:
+def read_estimates(
+    grid: Array,
+    curves: Array,
+    baselines: Array,
+    *,
+    bounded: bool = True,
+    baseline_is_vehicle: bool = False,
+) -> Draws:
     """ESTIMATES for each row of `curves`: percent change on an even grid, the effect a fall.
 
-    A censored draw holds its bound. `bounded` says that the signal cannot fall past −100.
+    A censored draw holds its bound. `bounded` says that the signal cannot fall past −100. With
+    `baseline_is_vehicle`, percentages are of the signal at the curve's own baseline, so that a
+    dim or bright plate row does not change them.
     """
-    rows = _read_curves(grid, curves, baselines, -100.0 if bounded else -np.inf)
-    return dict(zip(ESTIMATES, rows, strict=True))
+    floor = -100.0 if bounded else -np.inf
+    arrays = (np.require(values, float, "CW") for values in (grid, curves, baselines))
+    return dict(zip(ESTIMATES, _read_curves(*arrays, floor, baseline_is_vehicle), strict=True))

@@ -135,7 +135,11 @@ def _estimate(curve: Curve, settings: Settings, model: Model, parameters: Draws)
     if not np.isfinite(curves).all():
         raise FitError("the sampler failed (a drawn curve is not finite)")
     estimates = read_estimates(
-        grid, curves, model.baseline(curve, draws), bounded=curve.direction == "down"
+        grid,
+        curves,
+        model.baseline(curve, draws),
+        bounded=curve.direction == "down",
+        baseline_is_vehicle=model.baseline_is_vehicle and curve.direction == "down",
     )
     if model.departure:
         estimates["log10_pod"] = draws[model.departure]

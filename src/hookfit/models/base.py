@@ -24,6 +24,8 @@ class Model(ABC):
     """The Stan variables to keep: all that `predict` needs. Vectors have one value a dose."""
     departure: ClassVar[str | None] = None
     """The parameter that is the point of departure; `None` reads it off the curve."""
+    baseline_is_vehicle: ClassVar[bool] = False
+    """Whether a falling curve's own baseline, rather than the controls, is its full signal."""
 
     @abstractmethod
     def stan_data(self, curve: Curve) -> dict[str, Any]:

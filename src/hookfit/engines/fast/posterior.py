@@ -1,0 +1,148 @@
+"""The posterior of any model in which Student-t wells scatter around jointly normal site means.
+
+Site 0 is the baseline, and the others are doses. Writing each t as a normal with a gamma-distributed weight makes
+the site means integrate out, which leaves one small Cholesky factorisation for each evaluation.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba.extending import overload
+
+from hookfit.curves import Array
+from hookfit.engines.fast.priors import constrain
+from hookfit.numerics.compiled import INNER, inner
+from hookfit.numerics.functions import cholesky, gamma, log, normal, solve
+from hookfit.numerics.lanes import WIDTH, LaneArray, Lanes, lane, sqrt, with_lane
+
+
+class Problem(NamedTuple):
+    """Readings with their sites, and one row of `priors` a parameter; the last is the t's ν.
+
+    `kernel` is a named tuple of constants whose type has been given to `kernel_of`. `blocks` marks,
+    one row a block, the parameters that are proposed together.
+    """
+
+    kernel: Any
+    priors: Array
+    blocks: np.ndarray
+    readings: Array
+    site: np.ndarray
+    wells_at: Array
+
+
+class Workspace(NamedTuple):
+    """Lane arrays. The last three summarise each site's wells under their current weights."""
+
+    values: LaneArray
+    mean: LaneArray
+    covariance: LaneArray
+    well_variance: LaneArray
+    factor: LaneArray
+    site_means: LaneArray
+    residuals: LaneArray
+    weight: LaneArray
+    centre: LaneArray
+    scatter: LaneArray
+
+
+def moments(kernel: Any, values: Any, mean: Any, covariance: Any, well_variance: Any) -> None:
+    """Fill in the site means' prior mean and covariance (lower triangle), and the t's scale²."""
+    raise TypeError("Only compiled code can call a kernel.")
+
+
+def kernel_of(constants: type) -> Callable[[Callable[..., None]], None]:
+    """Make the decorated function the `moments` of problems whose kernel has this type."""
+
+    def register(function: Callable[..., None]) -> None:
+        @overload(moments, jit_options=INNER, strict=False)
+        def choose(kernel: Any, values: Any, mean: Any, covariance: Any, variance: Any) -> Any:
+            return function if kernel.instance_class is constants else None
+
+    return register
+
+
+@inner
+def _set_parameters(problem: Problem, work: Workspace, position: LaneArray) -> Lanes:
+    """Evaluate the kernel at `position`, and return the log prior."""
+    log_prior = 0.0
+    for row in range(len(position) - 1):
+        work.values[row], density = constrain(problem.priors, row, position[row])
+        log_prior += density
+    moments(problem.kernel, work.values, work.mean, work.covariance, work.well_variance)
+    return log_prior
+
+
+@inner
+def log_density(problem: Problem, work: Workspace, position: LaneArray) -> Lanes:
+    """The log posterior given the weights, up to a constant, with the site means integrated out."""
+    log_prior = _set_parameters(problem, work, position)
+    sites, matrix = len(work.mean), work.covariance
+    for i in range(sites):
+        matrix[i, i] += work.well_variance[i] / work.weight[i]
+        matrix[sites, i] = work.centre[i] - work.mean[i]
+    cholesky(matrix, sites, sites + 1)
+    deviance = 0.0
+    for i in range(sites):
+        variance = work.well_variance[i]
+        deviance += matrix[sites, i] * matrix[sites, i] - 2.0 * log(matrix[i, i])
+        deviance += (problem.wells_at[i] - 1) * log(variance) + work.scatter[i] / variance
+    return log_prior - 0.5 * deviance
+
+
+@inner
+def draw_site_means(
+    problem: Problem, work: Workspace, position: LaneArray, rng: np.random.Generator
+) -> None:
+    """Draw the site means from their normal conditional, by Matheron's rule."""
+    _set_parameters(problem, work, position)
+    sites, matrix, factor = len(work.mean), work.covariance, work.factor
+    for i in range(sites):
+        for j in range(i + 1):
+            factor[i, j] = matrix[i, j]
+    cholesky(factor, sites, sites)
+    for i in range(sites):
+        factor[sites, i] = normal(rng)
+        prior_draw = work.mean[i] + factor[sites, i] / factor[i, i]
+        for j in range(i):
+            prior_draw += factor[i, j] * factor[sites, j]
+        error_variance = work.well_variance[i] / work.weight[i]
+        work.site_means[i] = work.centre[i] + sqrt(error_variance) * normal(rng)
+        matrix[i, i] += error_variance
+        matrix[sites, i] = work.site_means[i] - prior_draw
+    solve(matrix, sites)
+    for i in range(sites):
+        work.site_means[i] -= work.well_variance[i] / work.weight[i] * matrix[sites, i]
+    for well, i in enumerate(problem.site):
+        miss = problem.readings[well] - work.site_means[i]
+        work.residuals[well] = miss * miss / work.well_variance[i]
+
+
+@inner
+def log_density_of_tails(problem: Problem, work: Workspace, free: Lanes) -> Lanes:
+    """The log posterior of log ν given the site means, with the weights integrated out."""
+    nu, log_prior = constrain(problem.priors, len(problem.priors) - 1, free)
+    normaliser = nu
+    for index in range(WIDTH):
+        half = lane(nu, index) / 2
+        normaliser = with_lane(normaliser, index, math.lgamma(half + 0.5) - math.lgamma(half))
+    tails, reciprocal = 0.0, 1.0 / nu
+    for well in range(len(work.residuals)):
+        tails += log(1.0 + work.residuals[well] * reciprocal)
+    return log_prior + len(work.residuals) * (normaliser - 0.5 * free) - 0.5 * (nu + 1.0) * tails
+
+
+@inner
+def draw_weights(problem: Problem, work: Workspace, nu: Lanes, rng: np.random.Generator) -> None:
+    """Draw each well's weight given its squared residual, and summarise the sites."""
+    for i in range(len(work.weight)):
+        # A trace of weight lets a site with no wells through the same arithmetic.
+        work.weight[i], work.centre[i], work.scatter[i] = 1e-12, 0.0, 0.0
+    for well, i in enumerate(problem.site):
+        weight = 2.0 * gamma(rng, 0.5 * (nu + 1.0)) / (nu + work.residuals[well])
+        work.weight[i] += weight
+        miss = problem.readings[well] - work.centre[i]
+        work.centre[i] += weight / work.weight[i] * miss
+        work.scatter[i] += weight * miss * (problem.readings[well] - work.centre[i])

@@ -1,0 +1,1 @@
+"""Compiled arithmetic that the fast engine and the models share."""

@@ -1,0 +1,44 @@
+"""How hookfit's numba functions are compiled and cached."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+from platformdirs import user_cache_path
+
+_PACKAGE = Path(__file__).parents[1]
+_COMPILED_SOURCES = ("numerics/*.py", "engines/fast/*.py", "models/*_kernel.py", "estimates.py")
+
+
+@cache
+def _cache_folder() -> str:
+    # numba watches only the file that a function is in, not the files of those it calls.
+    digest = hashlib.sha256()
+    for pattern in _COMPILED_SOURCES:
+        for source in sorted(_PACKAGE.glob(pattern)):
+            digest.update(source.read_bytes())
+    root = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("hookfit") / "numba"
+    return str(Path(root) / digest.hexdigest()[:16])
+
+
+def cached(function: Callable[..., Any]) -> Any:
+    """Compile a function that Python calls, once for each user and version of the source."""
+    configured, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _cache_folder()
+    try:
+        return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+    except RuntimeError:  # nowhere to write: compile in each process
+        return numba.njit(nogil=True, error_model="numpy")(function)
+    finally:
+        numba.config.CACHE_DIR = configured
+
+
+INNER = {"error_model": "numpy", "_nrt": False}
+
+
+def inner(function: Callable[..., Any]) -> Any:
+    """Compile a function that only compiled code calls. It counts no references: no allocation."""
+    return numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **INNER)(function)
