@@ -36,6 +36,26 @@ def format_percent(value: float) -> str:
     return f"{round(value)}%".replace("-", "−") if math.isfinite(value) else ""
 
 
+def format_chance(probability: float) -> str:
+    """A probability as a percentage, which a finite sample never shows to be 0 or 100."""
+    if probability < 0.01 or probability > 0.99:
+        return "< 1%" if probability < 0.01 else "> 99%"
+    return format_percent(100 * probability)
+
+
+def count(number: int, noun: str) -> str:
+    """`1 plate`, `1,200 plates`."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def shorten(text: object, longest: int) -> str:
+    """One printable line that keeps both ends of a long name, where names tend to differ."""
+    line = "".join(c if c.isprintable() else " " for c in str(text))
+    if len(line) <= longest:
+        return line
+    return f"{line[: longest // 2]}…{line[1 - longest // 2 :]}"
+
+
 def qualifier(row: Row, estimate: str) -> str:
     """`<` or `>` where the estimate is only a bound, else empty."""
     found = row.get(f"{estimate}_qualifier")

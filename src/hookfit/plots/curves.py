@@ -9,14 +9,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from hookfit.curves import Array, Curve
+from hookfit.plots.geometry import ESTIMATES, Band, Mark, band_of, jitter, place_estimate
 from hookfit.plots.style import COLOURS, PALETTE, axes_for, dose_axis, literal, styled
-from hookfit.wording import Row, describe, interval, qualifier, terms
+from hookfit.wording import Row
 
 if TYPE_CHECKING:
     from hookfit.fitting import CurveFit
 
 RESPONSE_LABEL = "Change from vehicle (%)"
-ESTIMATES = ("dc50", "dmax", "pod")
+RUN_COLOURS = [shade for shade in PALETTE if shade not in [COLOURS[name] for name in ESTIMATES]]
 _BAND_DRAWS = 1000
 
 
@@ -32,8 +33,7 @@ def plot_wells(curve: Curve, *, ax: Axes | None = None, colour: str = COLOURS["w
     ax.axhline(0, color=COLOURS["muted"], linewidth=0.7, zorder=0)
     ax.scatter(curve.log10_conc, curve.response, 14, colour, alpha=0.8, linewidths=0, zorder=3)
     if len(curve.controls) and len(curve.doses):
-        # The golden ratio spreads sorted controls sideways with no pattern and no seed.
-        spread = (np.arange(len(curve.controls)) * 0.618 % 1 - 0.5) * 0.04 * np.ptp(curve.doses)
+        spread = jitter(len(curve.controls)) * 0.04 * np.ptp(curve.doses)
         ax.scatter(
             _control_position(curve) + spread,
             curve.controls,
@@ -58,11 +58,14 @@ def plot_band(
     label: str | None = None,
 ) -> Array:
     """Draw the median and 95% band of `curves` (draw, grid), and return the median."""
-    ax = axes_for(ax)
-    low, median, high = np.quantile(curves, [0.025, 0.5, 0.975], axis=0)
-    ax.fill_between(grid, low, high, color=colour, alpha=0.18, linewidth=0)
-    ax.plot(grid, median, color=colour, label=label)
-    return median
+    band = Band.of_curves(grid, curves)
+    _draw_band(axes_for(ax), band, colour, label)
+    return band.median
+
+
+def _draw_band(ax: Axes, band: Band, colour: str, label: str | None) -> None:
+    ax.fill_between(band.grid, band.low, band.high, color=colour, alpha=0.18, linewidth=0)
+    ax.plot(band.grid, band.median, color=colour, label=label)
 
 
 @styled
@@ -93,15 +96,12 @@ def plot_curve(
     """
     fits = list(fit) if isinstance(fit, Sequence) else [fit]
     ax, curve, several = axes_for(ax), fits[0].curve, len(fits) > 1
-    shades = [shade for shade in PALETTE if shade not in [COLOURS[name] for name in ESTIMATES]]
-    medians = []
-    for index, one in enumerate(fits):
-        shade = shades[index % len(shades)] if several else colour
-        grid = one.curve.grid(one.settings.grid_points)
+    bands = [band_of(one, one.settings.grid_points, _BAND_DRAWS) for one in fits]
+    for index, (one, band) in enumerate(zip(fits, bands, strict=True)):
+        shade = RUN_COLOURS[index % len(RUN_COLOURS)] if several else colour
         plot_wells(one.curve, ax=ax, colour=shade if several else COLOURS["wells"])
-        label = f"Run {literal(one.curve.run)}" if 1 < len(fits) <= len(shades) else None
-        drawn = one.predict(grid, at_most=_BAND_DRAWS)
-        medians.append((grid, plot_band(grid, drawn, ax=ax, colour=shade, label=label)))
+        label = literal(f"Run {one.curve.run}") if 1 < len(fits) <= len(RUN_COLOURS) else None
+        _draw_band(ax, band, shade, label)
     # The whole scale is always shown, or the noise of a flat curve would look like an effect.
     ax.update_datalim([(curve.doses[0], -100 * curve.orientation), (curve.doses[0], 0)])
     ax.autoscale_view()
@@ -111,7 +111,7 @@ def plot_curve(
     status = "active" if summary is None else summary["status"]
     if summary is not None and status != "inactive":
         for name in estimates:
-            _mark(ax, name, summary, curve, medians)
+            _draw_mark(ax, place_estimate(name, summary, curve.direction, bands), COLOURS[name])
     name = " · ".join([literal(curve.compound), *(literal(value) for _, value in curve.group)])
     heading = name if title is None else literal(title, 90)
     ax.set_title(heading if status == "active" or not heading else f"{heading} ({status})")
@@ -122,30 +122,18 @@ def plot_curve(
     return ax
 
 
-def _mark(ax: Axes, name: str, row: Row, curve: Curve, medians: list[tuple[Array, Array]]) -> None:
-    """Put one estimate on the curve."""
-    bound, ends = qualifier(row, name), np.array(interval(row, name))
-    if name == "dmax":
-        y = -curve.orientation * ends
-        x = np.full(3, np.log10(row["conc_at_dmax_nm"]) - 9)
-        marker = ("v" if curve.direction == "down" else "^") if bound else "s"
-    else:
-        x = np.log10(ends) - 9
-        y = np.full(3, np.mean([np.interp(x[0], *median) for median in medians]))
-        marker = bound or ("o" if name == "dc50" else "D")
-    words = dict(zip(ESTIMATES, (*terms(curve.direction), "PoD"), strict=True))[name]
-    value, span = describe(row, name)
-    if not bound:
-        ax.plot(x[1:], y[1:], color=COLOURS[name], linewidth=2.2, zorder=4)
+def _draw_mark(ax: Axes, mark: Mark, colour: str) -> None:
+    if not mark.is_bound:
+        ax.plot(mark.x[1:], mark.y[1:], color=colour, linewidth=2.2, zorder=4)
     ax.plot(
-        x[0],
-        y[0],
-        marker,
-        color=COLOURS[name],
-        markersize=10 if bound else 7,
+        mark.x[0],
+        mark.y[0],
+        mark.marker,
+        color=colour,
+        markersize=10 if mark.is_bound else 7,
         markeredgecolor="white",
         zorder=5,
-        label=f"{words} {value} ({span})" if span else f"{words} {value}",
+        label=mark.label,
     )
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from hookfit.wording import format_dose
+from hookfit.wording import format_dose, shorten
 
 _STYLE = mpl.rc_params_from_file(
     Path(__file__).with_name("hookfit.mplstyle"), use_default_template=False
@@ -64,10 +64,7 @@ def use_style() -> None:
 
 def literal(text: object, longest: int = LONGEST_LABEL) -> str:
     """A user's text as a one-line label that matplotlib will not read as mathematics."""
-    label = " ".join(str(text).split())
-    if len(label) > longest:  # compound names tend to differ at either end
-        label = f"{label[: longest // 2]}…{label[1 - longest // 2 :]}"
-    return label.replace("$", r"\$")
+    return shorten(text, longest).replace("$", r"\$")
 
 
 def axes_for(ax: Axes | None, width: float = 7.0, height: float = 4.2) -> Axes:
