@@ -4,9 +4,10 @@ from hookfit.errors import InputError
 from hookfit.models.base import Model
 from hookfit.models.hill import Hill
 from hookfit.models.paper import Paper
+from hookfit.models.screen import Screen
 from hookfit.models.variants import Baselines, Step, ThreePart, VaryingScale
 
-_CLASSES: tuple[type[Model], ...] = (Paper, Baselines, Step, ThreePart, VaryingScale, Hill)
+_CLASSES: tuple[type[Model], ...] = (Screen, Paper, Baselines, Step, ThreePart, VaryingScale, Hill)
 MODELS = {model.name: model for model in _CLASSES}
 
 __all__ = [
@@ -15,6 +16,7 @@ __all__ = [
     "Hill",
     "Model",
     "Paper",
+    "Screen",
     "Step",
     "ThreePart",
     "VaryingScale",

@@ -7,9 +7,9 @@ A series holds one process a draw. With standard normal weights it is a draw fro
 from typing import Protocol
 
 import numpy as np
-from numba import njit
 
 from hookfit.curves import Array
+from hookfit.numerics.compiled import cached
 
 # Correlations and spectral densities are cut off where they fall to exp(−REACH²), about 1e-7.
 # The paper's kernel multiplies them by up to a million, so the usual few percent would not do.
@@ -75,7 +75,7 @@ class AngleSeries:
         return np.polynomial.polynomial.polyval(self._turn(x), coefficients, tensor=False).real
 
 
-@njit(cache=True, fastmath={"reassoc", "contract"})
+@cached(fastmath={"reassoc", "contract"})
 def condition(weights: Array, design: Array, residual: Array, variance: Array) -> None:
     """Matheron's rule, in place: w += Bᵀ (B Bᵀ + variance · I)⁻¹ (residual − B w) for each draw.
 
