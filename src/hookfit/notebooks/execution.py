@@ -36,10 +36,11 @@ def run_notebook(
     *,
     cwd: Path | None = None,
     env: Mapping[str, str] | None = None,
+    progress: bool = False,
 ) -> "NotebookNode":
     """Run `notebook` on this very Python, and save it with its outputs. Threads may share this.
 
-    The kernel starts in `cwd`, with `env` added to its environment.
+    The kernel starts in `cwd`, with `env` added to its environment. `progress` counts cells.
     """
     import papermill
 
@@ -53,7 +54,7 @@ def run_notebook(
                 _literal(output),
                 parameters,
                 kernel_name="python3",
-                progress_bar=False,
+                progress_bar=progress,
                 request_save_on_cell_execute=False,
                 start_timeout=300,
                 iopub_timeout=300,

@@ -5,6 +5,7 @@ banners move beneath the title.
 """
 
 import ast
+import re
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,8 @@ from hookfit.notebooks.prose import BANNER
 
 STATIC = Path(__file__).parent / "static"
 INPUT_TAGS = {"show-input", "hide-input", "remove-input", "hide-cell", "remove-cell"}
+# The engines say this on a machine's first run, which is no part of the page.
+COMPILER_NOTICE = re.compile(r"^Compiling .*\n?", re.MULTILINE)
 PROSE_CALLS = {"say", "provenance", "banner", "simulated"}
 
 
@@ -46,7 +49,12 @@ def _is_banner(output: NotebookNode) -> bool:
 
 
 def _fold(cell: NotebookNode) -> NotebookNode:
-    cell.outputs = [output for output in cell.outputs if not _is_banner(output)]
+    for output in cell.outputs:
+        if output.output_type == "stream":
+            output.text = COMPILER_NOTICE.sub("", output.text)
+    cell.outputs = [
+        output for output in cell.outputs if output.get("text") != "" and not _is_banner(output)
+    ]
     tags = cell.metadata.setdefault("tags", [])
     if INPUT_TAGS & set(tags):
         return cell
