@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hookfit.errors import InputError
-from hookfit.ranking import Desirability, rank_by_alpha, rank_draws
+from hookfit.ranking import Desirability, rank_by_alpha, rank_draws, rank_values
 
 
 def compound(log10_dc50, dmax, *, effect=None, draws=200):
@@ -231,3 +231,9 @@ def test_names_stay_text_in_a_notebook():
 def test_mistakes_are_named(mistake, message):
     with pytest.raises(InputError, match=message):
         mistake()
+
+
+def test_known_values_are_ranked_with_flat_curves_last():
+    values = pd.DataFrame({"log10_dc50": [math.nan, -8, -9], "dmax": [0, 95, 40]}, list("abc"))
+    assert rank_values(values).tolist() == [3, 1, 2]
+    assert rank_values(values, alpha=1).tolist() == [3, 2, 1]

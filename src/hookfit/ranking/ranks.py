@@ -58,7 +58,7 @@ class Ranking:
 
     def probabilities(self, top: int | None = None) -> pd.DataFrame:
         """P(compound has rank), for all or for the `top` compounds and ranks alone."""
-        size = len(self) if top is None else min(_count("top", top), len(self))
+        size = len(self) if top is None else min(check_count("top", top), len(self))
         if size**2 > MAX_CELLS:
             raise InputError(
                 f"A matrix of {size:,} compounds by as many ranks is too large. Ask for "
@@ -73,7 +73,7 @@ class Ranking:
 
     def p_top(self, k: int) -> pd.Series:
         """Each compound's probability of being among the best `k`."""
-        share = (self.ranks <= _count("k", k)).mean(axis=1)
+        share = (self.ranks <= check_count("k", k)).mean(axis=1)
         return pd.Series(share, self._index, name=f"p_top_{k}")
 
     def p_better(self, reference: str) -> pd.Series:
@@ -107,7 +107,9 @@ def _mode(ranks: NDArray[np.int32]) -> tuple[int, int]:
     return values[counts.argmax()], counts.max()
 
 
-def _count(name: str, value: int) -> int:
-    if not isinstance(value, int | np.integer) or value < 1:
-        raise InputError(f"{name} is {value!r}; give a whole number of at least 1.")
+def check_count(name: str, value: int, least: int = 1, most: int | None = None) -> int:
+    """`value`, if it is a whole number within these limits."""
+    if not isinstance(value, int | np.integer) or not least <= value <= (most or value):
+        limits = f"of at least {least}" if most is None else f"from {least} to {most:,}"
+        raise InputError(f"{name} is {value!r}; give a whole number {limits}.")
     return int(value)

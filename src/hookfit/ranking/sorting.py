@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -76,6 +77,17 @@ def rank_by_alpha(
     field = _line_up(compounds, ["log10_dc50", "dmax"], threshold, False)
     tables = {alpha: _sort(field, score, seed).table for alpha, score in scores.items()}
     return pd.concat(tables, names=["alpha"]).reset_index("alpha").reset_index(drop=True)
+
+
+def rank_values(values: pd.DataFrame, **options: Any) -> pd.Series:
+    """The ranks of exactly known compounds: rows with `log10_dc50` and `dmax`, such as a truth.
+
+    Takes the options of `rank_draws`.
+    """
+    known = values.select_dtypes("number").assign(effect=values["dmax"])
+    known.loc[known["dmax"] <= 0] = 0.0  # a flat curve has no doses, and is never scored on them
+    draws = {name: {key: np.array([v]) for key, v in row.items()} for name, row in known.iterrows()}
+    return rank_draws(draws, **options).table.set_index("compound")["rank"].loc[values.index]
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,45 @@
+"""Curves with more or fewer wells than were measured together."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from hookfit.curves import Curve
+from hookfit.errors import InputError
+
+
+def merge_runs(curves: Iterable[Curve]) -> list[Curve]:
+    """One curve a compound and group, with the wells of all its runs as replicates.
+
+    This is how the paper treats its two experiments. It ignores shifts in potency between runs.
+    """
+    together = defaultdict(list)
+    for curve in curves:
+        together[curve.group, curve.compound].append(curve)
+    return [
+        replace(
+            runs[0],
+            log10_conc=np.concatenate([run.log10_conc for run in runs]),
+            response=np.concatenate([run.response for run in runs]),
+            controls=np.concatenate([run.controls for run in runs]),
+            run="",
+            flags=tuple(dict.fromkeys(flag for run in runs for flag in run.flags)),
+        )
+        for runs in together.values()
+    ]
+
+
+def thin(curve: Curve, *, every: int = 1, replicates: int | None = None, seed: int = 1) -> Curve:
+    """Keep every `every`th dose from the top, and at most `replicates` random wells of each.
+
+    For one seed, the wells kept with fewer replicates are among those kept with more.
+    """
+    if every < 1 or (replicates is not None and replicates < 1):
+        raise InputError(f"every is {every} and replicates is {replicates}; give at least 1.")
+    order = np.random.default_rng(curve.seed_sequence(seed)).permutation(len(curve.response))
+    kept = np.zeros(len(order), bool)
+    for dose in range(len(curve.doses) - 1, -1, -every):
+        kept[order[curve.dose_index[order] == dose][:replicates]] = True
+    return replace(curve, log10_conc=curve.log10_conc[kept], response=curve.response[kept])
