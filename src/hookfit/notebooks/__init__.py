@@ -1,6 +1,7 @@
 """What the book's chapters and the report's notebook share: set-up, prose and execution."""
 
 from hookfit.notebooks.chapter import iterations, provenance, start
+from hookfit.notebooks.compound import one_compound
 from hookfit.notebooks.execution import NotebookError, run_notebook
 from hookfit.notebooks.prose import as_text, banner, say, simulated, unavailable
 
@@ -9,6 +10,7 @@ __all__ = [
     "as_text",
     "banner",
     "iterations",
+    "one_compound",
     "provenance",
     "run_notebook",
     "say",
