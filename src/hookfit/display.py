@@ -50,7 +50,7 @@ def caveats(pools: Mapping[Group, Pool], direction: str) -> list[str]:
             row = variation_row(pool)
             basis = (
                 f"Two {potency}s from different runs must differ {row['msr']:.1f}-fold to be told "
-                f"apart (the minimum significant ratio, from {row['compounds']:,} of the compounds)."
+                f"apart (the minimum significant ratio; compounds used: {row['compounds']:,})."
                 if row["compounds"]
                 else f"No {potency} was measured in two runs, so its size is assumed."
             )

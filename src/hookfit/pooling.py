@@ -34,14 +34,12 @@ _CENSORED_BY = {"log10_dc50": "dc50_censor", "log10_abs_dc50": "abs_dc50_censor"
 _DOSES = (*_CENSORED_BY, "log10_pod", "log10_conc_at_dmax")
 
 
-def natural_key(text: str) -> list[tuple[int, str]]:
+def natural_key(text: str) -> tuple[str, str]:
     """Sorts run 2 before run 10."""
-    return [
-        (len(d.lstrip("0")), d) if d else (0, t) for d, t in re.findall(r"([0-9]+)|(\D+)", text)
-    ]
+    return re.sub("[0-9]+", lambda number: number[0].zfill(24), text), text
 
 
-def group_key(group: Group) -> list[list[tuple[int, str]]]:
+def group_key(group: Group) -> list[tuple[str, str]]:
     return [natural_key(value) for _, value in group]
 
 

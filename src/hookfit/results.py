@@ -33,7 +33,15 @@ TABLES = tuple(
     for name in ("summary", "runs", "variation", "drift", "selectivity", "plate_qc", "left_out")
 )
 MAX_PANELS = 12
-_RANK_OPTIONS = ("alpha", "weights", "desirability", "scale", "threshold", "seed")
+_RANK_OPTIONS = (
+    "alpha",
+    "weights",
+    "desirability",
+    "scale",
+    "threshold",
+    "seed",
+    "trust_inconclusive",
+)
 
 
 class Results:
@@ -192,8 +200,7 @@ class Results:
 
     def save(self, folder: str | Path, *, overwrite: bool = False) -> Path:
         """Store tables and draws for `hookfit.load`. Other results there need `overwrite`."""
-        with Folder(folder, overwrite=overwrite).writing() as target:
-            target.claim(self._screen.request, TABLES)
+        with Folder(folder, overwrite=overwrite).claiming(self._screen.request, TABLES) as target:
             self._store = self._store.copy_to(target.draws)
             self.__dict__.pop("_pools", None)
             self.write_into(target)

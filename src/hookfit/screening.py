@@ -69,7 +69,8 @@ def fit(
     """
     tuning = {f.name: options.pop(f.name) for f in fields(Settings) if f.name in options}
     settings = Settings(model=model, engine=engine, curve=curve, seed=seed, **tuning)
-    settings = replace(settings, engine=choose_engine(get_model(model).name, engine))
+    engine = choose_engine(get_model(model).name, engine)
+    settings = replace(settings, engine=engine, seed=int(seed), threshold=float(settings.threshold))
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs is {jobs}; give at least 1, or leave it out to use every core.")
     if not 0 <= alpha <= 1:
@@ -82,7 +83,7 @@ def fit(
     request, keys = describe_request(curves, settings, analysis), fit_keys(curves, settings)
     with ExitStack() as stack:
         if folder:
-            stack.enter_context(folder.writing()).claim(request, TABLES)
+            stack.enter_context(folder.claiming(request, TABLES))
         store = FitStore(folder.draws if folder else None)
         outcomes: dict[str, Record | str] = dict(store.recover(keys))
         missing = {key: c for key, c in zip(keys, curves, strict=True) if key not in outcomes}
@@ -99,7 +100,7 @@ def fit(
 
         rows = run_rows(curves, [outcomes[key] for key in keys])
         runs = runs_table(curves, rows)
-        pools = pool_groups(curves, runs, lambda at: store.estimates(keys[at]), seed)
+        pools = pool_groups(curves, runs, lambda at: store.estimates(keys[at]), settings.seed)
         screen = Screen(
             request=request,
             assay=assay,

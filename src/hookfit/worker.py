@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -57,15 +57,19 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def _record(fit: "CurveFit") -> Record:
+def run_row(fit: "CurveFit") -> dict[str, Any]:
+    """A fit's summary, with its diagnostics and the moments that pooling needs."""
     # Draws are stored in single precision, and the tables should be those of the stored draws.
     estimates = {k: v.astype(np.float32).astype(float) for k, v in fit.estimates.items()}
-    row = replace(fit, estimates=estimates).summary() | {
+    return replace(fit, estimates=estimates).summary() | {
         "effect": float(estimates["effect"].mean()),
         "pdc50_sd": float(estimates["log10_dc50"].std()),
         "dmax_sd": float(estimates["dmax"].std()),
-        "divergences": fit.convergence.divergences,
+        "divergences": int(fit.convergence.divergences),
         "iterations": int(fit.iterations),
     }
+
+
+def _record(fit: "CurveFit") -> Record:
     flags = [*direction_flags(fit.curve, fit.settings.threshold), *fit.convergence.problems]
-    return {"row": row, "flags": flags}
+    return {"row": run_row(fit), "flags": flags}

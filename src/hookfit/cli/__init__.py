@@ -7,6 +7,7 @@ import sys
 import typer
 
 from hookfit.cli import commands
+from hookfit.cli.design import design
 from hookfit.cli.output import complain
 from hookfit.errors import HookfitError
 
@@ -19,7 +20,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.callback()(commands.common)
-for command in (commands.fit, commands.report, commands.example):
+for command in (commands.fit, commands.report, design, commands.example):
     app.command()(command)
 
 

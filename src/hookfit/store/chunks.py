@@ -69,7 +69,7 @@ class FitStore:
             directory = Path(tempfile.mkdtemp(prefix="hookfit-"))
             weakref.finalize(self, shutil.rmtree, directory, ignore_errors=True)
         self.directory = directory
-        self.files = dict(files or {})
+        self.files = {key: Path(name).name for key, name in (files or {}).items()}
 
     def recover(self, keys: Iterable[str]) -> dict[str, Record]:
         """The records of those fits that an earlier run left here, undamaged."""

@@ -39,19 +39,19 @@ class Folder:
         file = self.path / MANIFEST
         if self.path.exists() and not self.path.is_dir():
             raise InputError(f"{self.path} is a file; results need a folder.")
+        empty = {"format": FORMAT, "request": None, "screen": None, "files": {}}
         if not file.exists():
-            return {"format": FORMAT, "request": None, "screen": None, "files": {}}
+            return empty
         try:
             manifest = json.loads(file.read_bytes())
-            version = manifest["format"]
+            if (version := manifest["format"]) == FORMAT:
+                return {name: manifest[name] for name in empty}
         except (ValueError, KeyError, TypeError):
             raise InputError(f"{file} is damaged or not hookfit's. Use another folder.") from None
-        if version != FORMAT:
-            raise InputError(
-                f"{self.path} holds results in format {version}, and this version of hookfit reads "
-                f"format {FORMAT}. Use the version that made them, or another folder."
-            )
-        return manifest
+        raise InputError(
+            f"{self.path} holds results in format {version}, and this version of hookfit reads "
+            f"format {FORMAT}. Use the version that made them, or another folder."
+        )
 
     def _record(self, **changes: Any) -> None:
         self.manifest |= changes
@@ -87,8 +87,18 @@ class Folder:
                 shutil.rmtree(left) if left.is_dir() else left.unlink()
             yield self
 
-    def claim(self, request: dict[str, str], names: Iterable[str]) -> None:
+    @contextmanager
+    def claiming(self, request: dict[str, str], names: Iterable[str]) -> Iterator["Folder"]:
         """Begin or resume `request` (a hash of each of its parts), which will write `names`."""
+        if not self.draws.exists():
+            self.check_replaceable(names)  # a refusal then leaves nothing behind
+        with self.writing():
+            self._check_same(request)
+            self.check_replaceable(names)
+            self._record(request=request)
+            yield self
+
+    def _check_same(self, request: dict[str, str]) -> None:
         earlier = [self.manifest["screen"]["request"]] if self.manifest["screen"] else []
         if self.manifest["request"] and any(self.draws.glob(PATTERN)):
             earlier.append(self.manifest["request"])
@@ -98,8 +108,6 @@ class Folder:
                 f"{self.path} holds earlier results, made with different {' and '.join(changed)}. "
                 "Use another folder, or add --overwrite to replace them."
             )
-        self.check_replaceable(names)
-        self._record(request=request)
 
     def check_replaceable(self, names: Iterable[str]) -> None:
         """Refuse unless each of these files, or all within these folders, is ours as we left it."""
