@@ -12,8 +12,7 @@ import pandas as pd
 from benchmarks.measure import Cost, measure
 from hookfit.curves import Curve
 from hookfit.errors import HookfitError
-
-MASKED_REBOUND = 10.0
+from hookfit.models.least_squares import mask_hook
 
 
 def peer_program(name: str) -> Path:
@@ -27,27 +26,20 @@ def peer_program(name: str) -> Path:
     return program
 
 
-def unmasked_wells(curve: Curve) -> np.ndarray:
-    """Drops each dose past the deepest whose mean rebounds from it by over MASKED_REBOUND."""
-    means = np.bincount(curve.dose_index, curve.response) / np.bincount(curve.dose_index)
-    past = np.arange(len(means)) > means.argmin()
-    return ~(past & (means > means.min() + MASKED_REBOUND))[curve.dose_index]
-
-
 def run_drc(
     curves: Sequence[Curve], *, masked: bool = False, controls: bool = False
 ) -> tuple[pd.DataFrame, Cost]:
     """drc's 4PL of each falling curve, in the columns of `summary.csv`, and what R spent on them.
 
     DC50 is the midpoint and Dmax the high-dose asymptote, with Wald intervals. `dc50_nm_tested`
-    and `dmax_tested` are read off the fitted curve within the tested range, as hookfit's are.
+    and `dmax_tested` are read off the fitted curve up to the highest dose kept, as hookfit's are.
     """
+    curves = [mask_hook(curve) for curve in curves] if masked else curves
     blocks = []
     for number, curve in enumerate(curves):
-        kept = unmasked_wells(curve) if masked else slice(None)
         vehicle = curve.controls if controls else np.empty(0)
-        nm = np.r_[10 ** (curve.log10_conc[kept] + 9), np.zeros(len(vehicle))]
-        blocks.append(np.c_[np.full(len(nm), number), nm, np.r_[curve.response[kept], vehicle]])
+        nm = np.r_[10 ** (curve.log10_conc + 9), np.zeros(len(vehicle))]
+        blocks.append(np.c_[np.full(len(nm), number), nm, np.r_[curve.response, vehicle]])
     with tempfile.TemporaryDirectory() as folder:
         wells, fitted = Path(folder, "wells.csv"), Path(folder, "fits.csv")
         table = pd.DataFrame(np.vstack(blocks), columns=["curve", "nm", "response"])

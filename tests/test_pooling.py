@@ -127,5 +127,5 @@ def test_reference_drift_is_against_its_first_run():
 
 
 def test_runs_sort_as_people_number_them():
-    names = ["1", "02", "10", "day 9", "day 10"]
-    assert sorted(names[::-1], key=natural_key) == names
+    names = ["10", "day 10", "02", "day 9", "1"]
+    assert sorted(names, key=natural_key) == ["1", "02", "10", "day 9", "day 10"]

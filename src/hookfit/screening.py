@@ -95,7 +95,7 @@ def fit(
                 # Failures are not stored, so one with a passing cause is tried again.
                 if batch.records:
                     store.add(list(batch.records), batch.chunk)
-                outcomes |= batch.records | batch.failures
+                outcomes |= {**batch.records, **batch.failures}
                 advance(len(batch.records) + len(batch.failures))
 
         rows = run_rows(curves, [outcomes[key] for key in keys])

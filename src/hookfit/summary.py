@@ -89,7 +89,7 @@ def summary_table(
 
 def _pooled_row(runs: list[Row], pool: Pool, threshold: float, direction: str) -> Row:
     fitted = [row for row in runs if row["status"] != "failed"]
-    row = (fitted or runs)[0] | {"runs": len(fitted), "flags": _merged_flags(runs)}
+    row: Row = (fitted or runs)[0] | {"runs": len(fitted), "flags": _merged_flags(runs)}
     if fitted and len(pool.runs) > 1:
         row |= summarise(pool[row["compound"]], threshold)
         row["r_hat"] = np.max([run["r_hat"] for run in fitted])

@@ -56,7 +56,7 @@ def test_fit_prints_names_as_typed_and_states_the_scale(run, tmp_path):
 
 def test_the_example_fits_with_no_options(run):
     assert run("example", "demo")[0] == 0
-    assert run("fit", "demo/nine-compounds.csv", "-o", "out")[0] == 0
+    assert run("fit", "demo/simulated-nine-compounds.csv", "-o", "out")[0] == 0
     assert len(hookfit.load("out").summary) == 9
 
 

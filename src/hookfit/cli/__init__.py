@@ -13,7 +13,7 @@ from hookfit.errors import HookfitError
 
 app = typer.Typer(
     help="Fit and rank PROTAC concentration-response curves, hook and all.",
-    epilog="To try it: hookfit example demo && hookfit report demo/screen.csv -o demo/results",
+    epilog="To try it: hookfit example demo && hookfit report demo/simulated-screen.csv -o out",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

@@ -73,7 +73,8 @@ class FitStore:
 
     def recover(self, keys: Iterable[str]) -> dict[str, Record]:
         """The records of those fits that an earlier run left here, undamaged."""
-        wanted, records = set(keys), {}
+        wanted = set(keys)
+        records: dict[str, Record] = {}
         for path in sorted(self.directory.glob(PATTERN)):
             try:
                 (index,) = unpack(path, INDEX)

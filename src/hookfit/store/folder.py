@@ -39,7 +39,7 @@ class Folder:
         file = self.path / MANIFEST
         if self.path.exists() and not self.path.is_dir():
             raise InputError(f"{self.path} is a file; results need a folder.")
-        empty = {"format": FORMAT, "request": None, "screen": None, "files": {}}
+        empty: dict[str, Any] = {"format": FORMAT, "request": None, "screen": None, "files": {}}
         if not file.exists():
             return empty
         try:

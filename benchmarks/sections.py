@@ -1,0 +1,143 @@
+"""What is timed. Each section yields rows; a ratio always compares two figures of one run."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from benchmarks.bench import SCALE, Bench
+from benchmarks.measure import Cost, measure
+from benchmarks.peers import peer_program, run_curve_curator, run_drc
+from hookfit.engines.stan_compile import compile_program
+from hookfit.report.build import NOTEBOOK
+
+Rows = Iterator[dict[str, Any]]
+
+ROOT = Path(__file__).resolve().parents[1]
+ONE_CORE = ("--jobs", 1)
+FIT = "hookfit.fit(argv[0], response='change')"
+
+
+def row(task: str, through: str, curves: int | None, cost: Cost, **ratio: Any) -> dict[str, Any]:
+    each = 1000 * cost.cpu_s / curves if curves and curves > 1 else None
+    labels = {"task": task, "through": through, "curves": curves}
+    return labels | cost._asdict() | {"cpu_ms_a_curve": each} | ratio
+
+
+def start(bench: Bench) -> Rows:
+    """--help, and one compound from start to finish."""
+    yield row("help", "command", None, bench.command("--help"))
+    yield row("fit", "command", 1, bench.fit(1)[1])
+    yield row("fit", "Python", 1, bench.python(FIT, bench.wells(1)))
+
+
+def fit(bench: Bench) -> Rows:
+    """Small and large screens, on one core and on all; with runs and targets."""
+    for count in (bench.small, bench.large):
+        one, every = bench.fit(count, *ONE_CORE)[1], bench.fit(count)[1]
+        yield row("fit on one core", "command", count, one)
+        speed_up = one.wall_s / every.wall_s
+        yield row("fit", "command", count, every, ratio=speed_up, of="speed to one core's")
+        yield row("fit", "Python", count, bench.python(FIT, bench.wells(count)))
+        pooled = bench.fit(count, "--by", "target", repeated=True)[1]
+        yield row("fit 2 runs × 2 targets", "command", count, pooled)
+
+
+def peers(bench: Bench) -> Rows:
+    """CPU time beside CurveCurator and drc, on the same curves."""
+    peer_program("Rscript")
+    for count in (bench.small, bench.large):
+        ours, curves = bench.fit(count, *ONE_CORE)[1], bench.curves(count)
+        yield row("fit on one core", "command", count, ours)
+        for peer, cost in (
+            ("CurveCurator", run_curve_curator(curves)),
+            ("drc", run_drc(curves)[1]),
+        ):
+            ratio = ours.cpu_s / cost.cpu_s
+            yield row("4PL", peer, count, cost, ratio=ratio, of="hookfit's CPU to the peer's")
+
+
+def scale(bench: Bench) -> Rows:
+    """Is time linear, and memory flat, up to a huge screen?"""
+    large, huge = bench.fit(bench.large)[1], bench.fit(bench.huge)[1]
+    growth = (huge.wall_s / bench.huge) / (large.wall_s / bench.large)
+    yield row("fit", "command", bench.large, large)
+    yield row("fit", "command", bench.huge, huge, ratio=growth, of="time a curve to the row above")
+
+
+def engines(bench: Bench) -> Rows:
+    """Both engines on both of the fast engine's models, compiled beforehand."""
+    count = max(1, bench.small // 10)
+    for model in ("screen", "paper"):
+        compile_program(model)
+        bench.fit(1, "--model", model)
+        for engine in ("fast", "stan"):
+            cost = bench.fit(count, "--model", model, "--engine", engine, *ONE_CORE)[1]
+            yield row(f"fit {model} with {engine}", "command", count, cost)
+
+
+def dask(bench: Bench) -> Rows:
+    """A cluster of two workers on loopback, its start included."""
+    code = (
+        "from distributed import Client\n"
+        "with Client(n_workers=2, threads_per_worker=1, host='127.0.0.1',"
+        " dashboard_address=None) as client:\n"
+        "    hookfit.fit(argv[0], response='change', scheduler=client)"
+    )
+    for count in (bench.small, bench.large):
+        yield row("fit on Dask", "Python", count, bench.python(code, bench.wells(count)))
+
+
+def stored(bench: Bench) -> Rows:
+    """Reading wells, and using results again with no refit."""
+    for count in (bench.small, bench.large):
+        wells, (out, _) = bench.wells(count), bench.fit(count)
+        reading = bench.python("hookfit.read(argv[0], response='change').curves()", wells)
+        yield row("read", "Python", count, reading)
+        yield row("fit again", "command", count, bench.command("fit", wells, *SCALE, "-o", out))
+        for task, code in (("load", ""), ("rank", ".rank(alpha=1).table"), ("plot", ".plot()")):
+            yield row(task, "Python", count, bench.python(f"hookfit.load(argv[0]){code}", out))
+
+
+def design(bench: Bench) -> Rows:
+    """Comparing layouts, and planning a retest."""
+    layouts = bench.command("design", "--wells", 24, "--noise", 5, "--curves", bench.small)
+    yield row("compare layouts", "command", None, layouts)
+    code = "from hookfit.design import *\ncompare_layouts(24, noise=5, curves=int(argv[0]))"
+    yield row("compare layouts", "Python", None, bench.python(code, bench.small))
+    code = "from hookfit.design import *\nplan_retest(hookfit.load(argv[0]))"
+    for count in (bench.small, bench.large):
+        out, _ = bench.fit(count)
+        yield row("plan a retest", "command", count, bench.command("design", out))
+        yield row("plan a retest", "Python", count, bench.python(code, out))
+
+
+def report(bench: Bench) -> Rows:
+    """The report, fitting included."""
+    code = (
+        "from hookfit.report import write_report\n"
+        "write_report(hookfit.fit(argv[0], response='change', out=argv[1]))"
+    )
+    for count in (bench.small, bench.large):
+        wells = bench.wells(count)
+        command = bench.command("report", wells, *SCALE, "-o", bench.new_path())
+        yield row("report", "command", count, command)
+        yield row("report", "Python", count, bench.python(code, wells, bench.new_path()))
+        notebook = bench.papermill(NOTEBOOK, data=wells, response="change")
+        yield row("report", "papermill", count, notebook)
+
+
+def book(bench: Bench) -> Rows:
+    """One chapter, the whole book, and the book again with nothing changed."""
+    for program in sorted(ROOT.glob("stan/*.stan")):
+        compile_program(program)
+    chapter = bench.papermill(ROOT / "book" / "paper" / "nine-compounds.ipynb")
+    yield row("the nine-compound chapter", "papermill", None, chapter)
+    build = ["jupyter-book", "build", ".", "--path-output", bench.new_path()]
+    for task in ("build the book", "build it unchanged"):
+        yield row(task, "Jupyter Book", None, measure(build, ROOT))
+
+
+SECTIONS = {
+    section.__name__: section
+    for section in (start, fit, peers, scale, engines, dask, stored, design, report, book)
+}
