@@ -36,16 +36,16 @@ class Screen(Model):
 
     theta_margins: Pair = (1.5, 2.0)
     """θ is uniform from this far below the lowest dose to this far above the highest."""
-    g_prior: Pair = (np.log(2.8), 0.45)
-    gap_prior: Pair = (np.log(4.5), 0.7)
+    g_prior: Pair = (np.log(3.0), 0.42)
+    gap_prior: Pair = (np.log(5.0), 0.85)
     g2_prior: Pair = (np.log(2.6), 0.3)
-    eta_prior: Pair = (np.log(0.02), 1.2)
+    eta_prior: Pair = (np.log(0.005), 1.6)
     tau_prior: Pair = (np.log(0.04), 0.6)
     shared_prior: Pair = (1.2, 3.5)
     shrink_prior: Pair = (0.8, 1.2)
-    nu_prior: Pair = (2.0, 0.2)
+    nu_prior: Pair = (2.0, 0.25)
     level_prior: Pair = (-0.7, 0.3)
-    second_prior: Pair = (0.25, 0.45)
+    second_prior: Pair = (0.3, 0.55)
     rho: float = 1.2
     least_noise: float = 0.003
 
@@ -56,7 +56,7 @@ class Screen(Model):
     def stan_data(self, curve: Curve) -> dict[str, Any]:
         scales, basis = self.scales(curve), self._basis(curve, curve.doses)
         below, above = self.theta_margins
-        priors = {name: value for name, value in vars(self).items() if name.endswith("_prior")}
+        priors = {name: list(value) for name, value in vars(self).items() if name.endswith("_prior")}
         return priors | {
             "n_doses": len(curve.doses),
             "n_wells": len(curve.response),
@@ -66,9 +66,9 @@ class Screen(Model):
             "signal": scales.signal,
             "correlation": basis @ basis.T,
             "least_noise": self.least_noise,
-            "theta_prior": (curve.doses[0] - below, curve.doses[-1] + above),
-            "vehicle_prior": scales.vehicle_prior,
-            "noise_prior": scales.noise_prior,
+            "theta_prior": [curve.doses[0] - below, curve.doses[-1] + above],
+            "vehicle_prior": list(scales.vehicle_prior),
+            "noise_prior": list(scales.noise_prior),
         }
 
     def stan_inits(self, curve: Curve, rng: np.random.Generator) -> dict[str, Any]:

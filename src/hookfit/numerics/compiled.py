@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,13 @@ import numba
 from platformdirs import user_cache_path
 
 _PACKAGE = Path(__file__).parents[1]
-_COMPILED_SOURCES = ("numerics/*.py", "engines/fast/*.py", "models/*_kernel.py", "estimates.py")
+_COMPILED_SOURCES = (
+    "numerics/*.py",
+    "engines/fast/*.py",
+    "models/*_kernel.py",
+    "models/series.py",
+    "estimates.py",
+)
 
 
 @cache
@@ -25,13 +31,16 @@ def _cache_folder() -> str:
     return str(Path(root) / digest.hexdigest()[:16])
 
 
-def cached(function: Callable[..., Any]) -> Any:
+def cached(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     """Compile a function that Python calls, once for each user and version of the source."""
+    if function is None:
+        return partial(cached, **options)
+    options |= {"nogil": True, "error_model": "numpy"}
     configured, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _cache_folder()
     try:
-        return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+        return numba.njit(cache=True, **options)(function)
     except RuntimeError:  # nowhere to write: compile in each process
-        return numba.njit(nogil=True, error_model="numpy")(function)
+        return numba.njit(**options)(function)
     finally:
         numba.config.CACHE_DIR = configured
 

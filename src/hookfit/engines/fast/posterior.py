@@ -1,7 +1,7 @@
 """The posterior of any model in which Student-t wells scatter around jointly normal site means.
 
-Site 0 is the baseline, and the others are doses. Writing each t as a normal with a gamma-distributed weight makes
-the site means integrate out, which leaves one small Cholesky factorisation for each evaluation.
+Site 0 is the baseline, and the others are doses. Writing each t as a normal with a gamma weight
+makes the site means integrate out, which leaves one small Cholesky factorisation an evaluation.
 """
 
 import math

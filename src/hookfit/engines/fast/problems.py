@@ -82,7 +82,8 @@ def _screen(model: Screen, curve: Curve) -> tuple[Problem, tuple[str, ...]]:
     (log_noise, noise_spread), (shape, rate) = data["noise_prior"], data["nu_prior"]
     priors = {
         "theta": Prior(family.UNIFORM, low, high, log((midpoint - low) / (high - midpoint)), 1.5),
-        **{name: lognormal(name) for name in ("g", "gap", "g2", "eta", "tau")},
+        "g": lognormal("g")._replace(family=family.LOG_STUDENT),
+        **{name: lognormal(name) for name in ("gap", "g2", "eta", "tau")},
         "noise": Prior(family.LOG_STUDENT, log_noise, noise_spread, log_noise, 0.6),
         "shared": beta("shared"),
         "shrink": beta("shrink"),
