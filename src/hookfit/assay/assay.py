@@ -5,7 +5,12 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from hookfit.curves import Curve, Direction
+from hookfit.assay.flags import curve_flags
+from hookfit.assay.grouping import group_ids
+from hookfit.curves import Array, Curve, Direction
+
+MOST_CONTROLS = 384
+"""More vehicle wells than this would slow each fit and teach it nothing."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -32,19 +37,72 @@ class Assay:
     inputs: dict[str, str] = field(default_factory=dict)
     qc: pd.DataFrame = field(default_factory=pd.DataFrame)
 
+    def __repr__(self) -> str:
+        samples = self.wells[self.wells.role == "sample"]
+        return (
+            f"<Assay: {samples.compound.nunique():,} compounds, {len(self.wells):,} wells "
+            f"({len(self.left_out):,} left out), {len(self.qc):,} plates. {self.scale}>"
+        )
+
+    @property
+    def left_out(self) -> pd.DataFrame:
+        """The wells that no fit uses, each with its reason."""
+        return self.wells[self.wells.left_out != ""]
+
     def curves(self) -> list[Curve]:
-        """One curve per compound, group and run, with the vehicle wells of its own plates."""
-        wells = self.wells
-        vehicle = wells.response[wells.role == "vehicle"].to_numpy()
-        return [
-            Curve(
-                key[0],
-                rows.log10_conc.to_numpy(),
-                rows.response.to_numpy(),
-                np.array(vehicle),
+        """One curve per group, compound and run, sorted so, with its own plates' vehicle wells.
+
+        A compound with no usable well gives an empty curve, with the reason in its flags.
+        """
+        plate_keys, curve_keys = [*self.by, "run", "plate"], [*self.by, "compound", "run"]
+        wells = self.wells[self.wells.role.isin(["sample", "vehicle"])]
+        units = pd.MultiIndex.from_frame(self.qc[plate_keys])
+        # The user's own columns may be called anything, so these two take their place.
+        wells = wells[["role", "well", "log10_conc", "response", "left_out"]].assign(
+            unit=units.get_indexer(pd.MultiIndex.from_frame(wells[plate_keys])),
+            curve=group_ids(wells, curve_keys),
+        )
+        vehicle = wells[(wells.role == "vehicle") & (wells.left_out == "")]
+        # Vehicle that was set to the reference, or is its own median, says nothing about noise.
+        controls = {u: r.to_numpy() for u, r in vehicle.groupby("unit").response if r.any()}
+        samples = wells[wells.role == "sample"].sort_values("curve", kind="stable")
+        is_used = (samples.left_out == "").to_numpy()
+        flags = curve_flags(samples[is_used], self.qc)
+
+        log10_conc, response, unit, reasons = (
+            samples[name].to_numpy() for name in ("log10_conc", "response", "unit", "left_out")
+        )
+        numbers, starts = np.unique(samples.curve, return_index=True)
+        labels = self.wells.loc[samples.index[starts], curve_keys].to_numpy().tolist()
+        shared: dict[frozenset[int], Array] = {}
+        curves = []
+        for number, rows, (*group, compound, run) in zip(
+            numbers.tolist(), np.split(np.arange(len(samples)), starts)[1:], labels, strict=True
+        ):
+            used = rows[is_used[rows]]
+            if not len(used):
+                why = ", ".join(sorted(set(reasons[rows]))[:3])
+                flags[number].append(f"every well was left out ({why})")
+            plates = frozenset(unit[used].tolist())
+            curve = Curve(
+                compound,
+                log10_conc[used],
+                response[used],
+                np.empty(0) if plates in shared else _pool(controls, plates),
                 self.direction,
-                tuple(zip(self.by, key[1:-1], strict=True)),
-                key[-1],
+                tuple(zip(self.by, group, strict=True)),
+                run,
+                tuple(flags[number]),
             )
-            for key, rows in wells[wells.role == "sample"].groupby(["compound", *self.by, "run"])
-        ]
+            # Curves of the same plates hold one array between them, not a sorted copy each.
+            object.__setattr__(curve, "controls", shared.setdefault(plates, curve.controls))
+            curves.append(curve)
+        return curves
+
+
+def _pool(controls: dict[int, Array], plates: frozenset[int]) -> Array:
+    """The plates' vehicle wells, or evenly spaced quantiles of them where there are very many."""
+    pooled = np.sort(np.concatenate([np.empty(0), *(controls.get(p, ()) for p in plates)]))
+    if len(pooled) <= MOST_CONTROLS:
+        return pooled
+    return pooled[((np.arange(MOST_CONTROLS) + 0.5) * len(pooled) / MOST_CONTROLS).astype(int)]

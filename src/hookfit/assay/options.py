@@ -21,7 +21,7 @@ SCALES = {
 }
 FIELDS = (
     *("compound", "concentration", "unit", "response", "plate", "well", "row", "column"),
-    *("run", "role", "exclude"),
+    *("run", "role", "exclude", "include"),
 )
 
 
@@ -43,11 +43,16 @@ class ReadOptions:
     doses: Any = ()
     ignore_columns: Sequence[str] = ()
     decimal: str | None = None
+    encoding: str | None = None
+    plates_template: str | os.PathLike[str] | None = None
 
     def __post_init__(self) -> None:
         def put(name: str, value: object) -> None:
             object.__setattr__(self, name, value)
 
+        for name in ("unit", "response", "decimal", "controls", "plates", "exclude"):
+            if isinstance(getattr(self, name), str) and not getattr(self, name):
+                put(name, None)
         put("layout", listed(self.layout))
         for name in ("by", "sheet", "ignore_columns"):
             put(name, tuple(dict.fromkeys(str(v).strip() for v in listed(getattr(self, name)))))
@@ -55,14 +60,14 @@ class ReadOptions:
         put("columns", {_choice("--column", k, FIELDS): v for k, v in columns.items()})
         roles = _pairs(self.roles, "--role", "SPELLING=ROLE", split=str.rpartition)
         put("roles", {k: _choice("--role", v, ROLES) for k, v in roles.items()})
-        put("direction", _choice("--direction", self.direction, ("down", "up")))
+        put("direction", _choice("--direction", self.direction or "down", ("down", "up")))
         if self.response is not None:
             put("response", _choice("--response", self.response, SCALES))
         if self.decimal is not None:
             _choice("--decimal", self.decimal, (".", ","))
         if isinstance(self.doses, str):
             put("doses", self.doses.split(";" if ";" in self.doses else ","))
-        put("doses", tuple(str(dose).strip() for dose in listed(self.doses)))
+        put("doses", tuple(str(dose).strip() for dose in listed(self.doses) if dose != ""))
 
 
 def listed(value: Any) -> tuple[Any, ...]:

@@ -1,0 +1,302 @@
+"""Tables that hold their own doses: long, doses down a column, or doses across the top."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from hookfit.assay.doses import is_dose, is_unit, split_dose, unit_in
+from hookfit.assay.files import Inputs
+from hookfit.assay.headers import field_of, is_bystander, is_factor, is_summary, only_column
+from hookfit.assay.limits import check_limit
+from hookfit.assay.replicates import fill_across, is_reading_word, read_series
+from hookfit.assay.roles import EXTRA, describe_wells, role_of_name
+from hookfit.assay.sheets import Sheet, is_number, to_number
+from hookfit.assay.tables import (
+    HEADING,
+    PREAMBLE_ROWS,
+    NoTableError,
+    Table,
+    dose_table,
+    find_header,
+    is_mostly,
+    table_at,
+)
+from hookfit.assay.text import Cells, filled, key, some
+from hookfit.errors import InputError
+
+
+def read_table(sheet: Sheet, inputs: Inputs, name: str) -> pd.DataFrame:
+    """The wells on a sheet. `name` is the compound where the table names none."""
+    if sheet.kind == "prism":
+        return _prism(sheet, inputs)
+    across = _dose_row(sheet)
+    table = dose_table(sheet, inputs)
+    if table and (across is None or table.top < across or _has_dilutions(table)):
+        if inputs.options.doses:
+            raise InputError(f"{table.where}: the table has doses of its own. Drop --doses.")
+        return _doses_down(table, inputs, name)
+    if inputs.options.doses:
+        return _doses_given(sheet, inputs, name)
+    if across is not None:
+        return _doses_across(sheet, across, inputs, name)
+    top = _text_header(sheet)
+    raise NoTableError(
+        f"{sheet.label}: no doses were found among {some(filter(None, sheet.cells[top]), 12)}. Name "
+        "their column with --column concentration=HEADER, list them with --doses, or give a plate "
+        "map with --layout"
+    )
+
+
+def read_controls(sheet: Sheet, inputs: Inputs) -> pd.DataFrame:
+    """The wells of a `--controls` table, which are vehicle unless it says otherwise."""
+    top = find_header(sheet, inputs, lambda row, _: not any(map(is_number, sheet.cells[row])))
+    top = _text_header(sheet) if top is None else top
+    if any(map(is_number, sheet.cells[top])):
+        raise NoTableError(f'{sheet.place(top)}: the controls need a header, such as "response"')
+    table = table_at(sheet, top, inputs)
+    values = _reading_columns(table, inputs)
+    headers = [table.headers[index] for index in values]
+    cells = table.cells(frozenset(values))
+    across = {}
+    if all(map(role_of_name, headers)):
+        across["role"] = headers
+    elif len(values) > 1 and any(s.name for s in read_series(headers, are_named=True, where="")):
+        only_column("response", values, table.headers, table.where)
+    cells.setdefault("concentration", filled(len(table.rows), "0"))
+    wells = _melt(table, cells, values, across, table.header("concentration"), inputs)
+    unlabelled = wells.left_out == "no compound and no dose"
+    wells.loc[unlabelled, ["role", "left_out"]] = "vehicle", ""
+    return wells
+
+
+def _text_header(sheet: Sheet) -> int:
+    """The last of the widest rows of words above the first row of numbers."""
+    rows = sheet.cells[:PREAMBLE_ROWS].tolist()
+    widths = [0 if any(map(is_number, row)) else len(set(row) - {""}) for row in rows]
+    numbers_below = [any(map(is_number, row)) for row in rows[1:]] + [False]
+    return max(range(len(rows)), key=lambda row: (widths[row] * numbers_below[row], -row))
+
+
+def _is_series(texts: Sequence[str]) -> bool:
+    """Whether cells read as a dilution series, once or repeated."""
+    if sum(bool(split_dose(text)[1]) for text in texts) >= 3:
+        return True
+    values = np.array(list(dict.fromkeys(to_number(split_dose(text)[0]) for text in texts)))
+    values = values[(values != 0) & np.isfinite(values)]
+    if len(values) < 3 or not ((np.diff(values) > 0).all() or (np.diff(values) < 0).all()):
+        return False
+    return bool(-15 < values.min() < 0 or 0 < 8 * values.min() <= values.max())
+
+
+def _has_dilutions(table: Table) -> bool:
+    doses = table.column(table.fields["concentration"][0])
+    return "response" in table.fields or _is_series(list(filter(is_dose, doses[:PREAMBLE_ROWS])))
+
+
+def _dose_row(sheet: Sheet) -> int | None:
+    """The first row of several numbers, if they are doses that head columns."""
+    for row, cells in enumerate(sheet.cells[: min(PREAMBLE_ROWS, len(sheet.cells) - 1)].tolist()):
+        at = [index for index, cell in enumerate(cells) if is_dose(cell)]
+        if len(at) < 3:
+            continue
+        is_labelled = any(field_of(cell)[0] in ("compound", "concentration") for cell in cells)
+        above = set(sheet.cells[row - 1, at]) - {""} if row else set()
+        is_header = is_labelled or len(above) < 3 or all(split_dose(cells[i])[1] for i in at)
+        # Doses in any order will do where the row is plainly a header.
+        is_plain = row == 0 and is_labelled
+        return row if is_plain or (is_header and _is_series([cells[i] for i in at])) else None
+    return None
+
+
+def _reading_columns(table: Table, inputs: Inputs) -> list[int]:
+    """The columns of readings, which are taken out of the table's fields."""
+    options, headers = inputs.options, table.headers
+    set_aside = {key(name) for name in (*options.by, *options.ignore_columns)}
+    others = [i for i in table.others() if key(headers[i]) not in set_aside]
+    numeric = [i for i in others if is_mostly(table.column(i), lambda t: is_number(t.rstrip("*")))]
+    summaries = [headers[i] for i in numeric if is_summary(headers[i])]
+    values = table.fields.pop("response", [])
+    is_named = "response" in inputs.named_columns_found
+    if len(values) > 1:
+        values = [i for i in values if any(map(is_number, table.column(i)))] or values
+    if not values:
+        for index in numeric:
+            header = headers[index]
+            is_first = not header or header.startswith("Unnamed: ")
+            is_label = not re.search(r"\d|\s[a-hA-H]$", header) and (
+                is_bystander(header) or is_factor(header) or key(header) in ("id", "no", "#")
+            )
+            if not (is_summary(header) or is_label or (is_first and not values and index == 0)):
+                values.append(index)
+    elif not is_named:
+        # Replicates may follow under no header of their own.
+        while values[-1] + 1 in numeric and not headers[values[-1] + 1]:
+            values.append(values[-1] + 1)
+    has_wells = len(values) > 1 or "well" in table.fields or is_named
+    if summaries and not has_wells and not (values and _has_repeats(table)):
+        raise InputError(
+            f"{table.where}: {some(summaries)} suggests means without their wells, whose scatter "
+            "the model needs. Give each well's reading or, if these are single wells, name their "
+            "column with --column response=HEADER."
+        )
+    if not values:
+        raise NoTableError(
+            f"{table.where}: no readings were found among {some(filter(None, headers), 12)}. Name "
+            "their column with --column response=HEADER"
+        )
+    return values
+
+
+def _has_repeats(table: Table) -> bool:
+    at = table.fields.get("concentration", []) + table.fields.get("compound", [])
+    rows = table.sheet.cells[np.ix_(table.rows, at)].tolist()
+    return 1.5 * len(set(map(tuple, rows))) < len(rows)
+
+
+def _doses_down(
+    table: Table, inputs: Inputs, name: str, doses: Cells | None = None
+) -> pd.DataFrame:
+    are_responses = "response" in table.fields
+    values = _reading_columns(table, inputs)
+    cells = table.cells(frozenset(values))
+    cells |= {} if doses is None else {"concentration": doses}
+    headers = [table.headers[index] for index in values]
+    above = table.sheet.cells[table.top - 1, values].tolist() if table.top else []
+    above = fill_across(above) if len(values) > 1 and above[:1] not in ([], [""]) else []
+    # A title merged across the whole table, or starting in its corner, names no compound.
+    if above and above[0] == table.sheet.cells[table.top - 1, 0]:
+        above = []
+    series = read_series(headers, are_named="compound" in cells or bool(above), where=table.where)
+    names = [one.name for one in series]
+    if len(set(names)) > 1 and (are_responses or "compound" in cells):
+        only_column("response", values, table.headers, table.where)
+    across = {
+        field: labels
+        for field, labels in (
+            ("run", [s.run for s in series]),
+            ("plate", [s.plate for s in series]),
+        )
+        if all(labels) and field not in cells
+    }
+    if "compound" not in cells:
+        if not any(names) and above:
+            names, above = ["" if is_reading_word(label) else label for label in above], []
+        if len(values) == 1 or (are_responses and not any(above) and len(set(names)) == 1):
+            names = [""] * len(values) if are_responses else names
+        across["compound"] = [label or name for label in names]
+    if len(set(above)) > 1:
+        across[EXTRA + HEADING] = above
+    if not are_responses:
+        inputs.notes.append(f"{table.where}: took {some(headers)} as the readings.")
+    return _melt(table, cells, values, across, table.header("concentration"), inputs)
+
+
+def _doses_across(sheet: Sheet, top: int, inputs: Inputs, name: str) -> pd.DataFrame:
+    labels, below = sheet.cells[top].tolist(), sheet.cells[top + 1].tolist()
+    first = next(i for i, label in enumerate(labels) if is_dose(label) or role_of_name(label))
+    labels[first:] = fill_across(labels[first:])
+    values = [i for i, label in enumerate(labels) if is_dose(label) or role_of_name(label)]
+    # Column names may follow on a row of their own.
+    skip = int(all(below[i] and not is_number(below[i]) for i in values) and any(
+        field_of(cell)[0] == "compound" or re.search(r"\d", cell) for cell in below[values[0] :]
+    ))  # fmt: skip
+    names = [low or high for low, high in zip(below, labels, strict=True)] if skip else labels
+    headers = ["" if i in values else header for i, header in enumerate(names)]
+    table = table_at(sheet, top, inputs, headers, skip)
+    table.headers = labels if not skip else names
+    table.fields.pop("concentration", None)
+    table.fields.pop("response", None)
+    values = [index for index in values if table.column(index).any()]
+    if not values:
+        raise NoTableError(f"{table.where}: there are no readings under the doses")
+    captions = [*sheet.cells[max(top - 1, 0) : top].ravel(), *labels[:first]]
+    stated = [c for c in captions if is_unit(c) or field_of(c)[0] == "concentration"]
+    unit = next((caption for caption in stated if any(map(bool, unit_in(caption)))), "")
+    unit = unit or next((caption for caption in stated if unit_in(caption).power == 0), "")
+    return _rows_are_curves(table, values, [labels[i] for i in values], unit, inputs, name)
+
+
+def _rows_are_curves(
+    table: Table, values: list[int], doses: Sequence[str], unit: str, inputs: Inputs, name: str
+) -> pd.DataFrame:
+    by = {key(column) for column in inputs.options.by}
+    labels = [i for i in table.others() if i < values[0] and key(table.headers[i]) not in by]
+    labels = [i for i in labels if not is_factor(table.headers[i])]
+    labels = [i for i in labels if not is_bystander(table.headers[i])]
+    if "compound" not in table.fields and labels:
+        table.fields["compound"] = labels
+    cells = table.cells(frozenset(values))
+    if "compound" not in cells:
+        cells["compound"] = filled(len(table.rows), name)
+    elif any(is_summary(label) and label.islower() for label in map(str.lower, {
+        text for column in cells.values() for text in column[:PREAMBLE_ROWS] if text.isalpha()
+    } - {"N", "n", "SE", "CV"})):  # fmt: skip
+        raise InputError(
+            f"{table.where}: some rows below are means or spreads, not wells. Keep one row for "
+            "each replicate, and remove the rest."
+        )
+    return _melt(table, cells, values, {"concentration": list(doses)}, unit, inputs)
+
+
+def _doses_given(sheet: Sheet, inputs: Inputs, name: str) -> pd.DataFrame:
+    doses = inputs.options.doses
+    top = find_header(sheet, inputs, lambda _, fields: "compound" in fields)
+    table = table_at(sheet, _text_header(sheet) if top is None else top, inputs)
+    families = defaultdict(list)
+    for index in sorted(table.others() + table.fields.get("response", [])):
+        if is_mostly(table.column(index), is_number):
+            families["every number"].append(index)
+            families[re.sub(r"\d+", "#", table.headers[index])].append(index)
+    if "compound" in table.fields or len(table.rows) != len(doses):
+        for values in list(families.values())[::-1]:
+            if len(values) == len(doses):
+                table.fields.pop("response", None)
+                return _rows_are_curves(table, values, doses, "", inputs, name)
+    curves = pd.Series(
+        table.column(table.fields["compound"][0]) if top is not None else table.rows * 0
+    )
+    if (curves.value_counts() != len(doses)).any():
+        raise InputError(
+            f"{table.where}: --doses lists {len(doses)} doses, but the table has "
+            f"{len(families['every number'])} columns of numbers and {len(table.rows)} rows. List "
+            "one dose for each column of readings, or for each row of a compound."
+        )
+    in_order = np.array(doses, dtype=object)[curves.groupby(curves).cumcount()]
+    return _doses_down(table, inputs, name, in_order)
+
+
+def _prism(sheet: Sheet, inputs: Inputs) -> pd.DataFrame:
+    headers = sheet.cells[0].tolist()
+    if len(headers) == 1:
+        raise NoTableError(f"{sheet.label}: {headers[0]}")
+    rows = np.arange(1, len(sheet.cells))
+    table = Table(sheet, 0, headers, {}, rows, filled(len(rows)))
+    cells, values = {"concentration": table.column(0)}, list(range(1, len(headers)))
+    return _melt(table, cells, values, {"compound": headers[1:]}, headers[0], inputs)
+
+
+def _melt(
+    table: Table,
+    down: dict[str, Cells],
+    values: list[int],
+    across: dict[str, list[str]],
+    dose_header: str,
+    inputs: Inputs,
+) -> pd.DataFrame:
+    """One row for each cell of the `values` columns, labelled by its row and by its column."""
+    sheet, count = table.sheet, len(values)
+    check_limit("wells", len(table.rows) * count, sheet.label)
+    cells = {field: np.repeat(texts, count) for field, texts in down.items()}
+    for field, labels in across.items():
+        cells[field] = np.tile(np.array(labels, dtype=object), len(table.rows))
+    places = sheet.places(table.rows)
+    if count > 1:
+        cells = {f: texts for f, texts in cells.items() if f not in ("well", "row", "column")}
+        suffixes = np.array([f", column {index + 1}" for index in values], dtype=object)
+        places = np.add.outer(places, suffixes).ravel()
+    signal, unread = sheet.readings(sheet.cells[np.ix_(table.rows, values)].ravel(), places)
+    wells = describe_wells(sheet, cells, dose_header, places, inputs.options, unread)
+    return wells.assign(signal=signal, reading=table.headers[values[0]])
