@@ -3,13 +3,15 @@
 CONDA ?= $(or $(shell command -v micromamba || command -v mamba || command -v conda),$(MAMBA_EXE),$(CONDA_EXE))
 PREFIX := $(CURDIR)/.conda
 READY := .conda/ready
+# The oldest Python that we support, and the newest that our dependencies do.
+PYTHONS := .conda/pythons/3.11/bin/python .conda/pythons/3.14/bin/python
 RUN = "$(CONDA)" run $(if $(filter conda,$(notdir $(CONDA))),--no-capture-output) --prefix "$(PREFIX)"
 
 ifneq ($(filter-out 0,$(FULL)),)
 export HOOKFIT_BOOK_PARAMETERS := {full: true}
 endif
 
-.PHONY: book test lint wheel-check studies benchmarks env clean
+.PHONY: book test lint stan wheel-check studies benchmarks env clean
 
 # FULL=1 runs the paper's chapters at 4 x 10,000 iterations.
 book: $(READY)
@@ -23,8 +25,11 @@ lint: $(READY)
 	$(RUN) ruff format --check .
 	$(RUN) mypy
 
-wheel-check: $(READY)
-	$(RUN) python .ci/check_wheel.py $(ARGS)
+stan: $(READY)
+	$(RUN) python .ci/compile_stan.py
+
+wheel-check: $(PYTHONS)
+	$(RUN) python .ci/check_wheel.py $(PYTHONS)
 
 studies: $(READY)
 	$(RUN) python -m studies $(ARGS)
@@ -36,6 +41,9 @@ env: $(READY)
 
 clean:
 	rm -rf _build
+
+.conda/pythons/%/bin/python: | $(READY)
+	"$(CONDA)" create --yes --quiet --prefix "$(PREFIX)/pythons/$*" --override-channels --channel conda-forge python=$* pip
 
 $(READY): environment.yml pyproject.toml
 	$(if $(CONDA),,$(error Install conda, mamba or micromamba (https://conda-forge.org/download/), then run make again))
