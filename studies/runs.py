@@ -14,10 +14,10 @@ from hookfit.calls import summarise
 from hookfit.curves import Curve
 from hookfit.fitting import CurveFit, fit_curve
 from hookfit.pooling import Pool
+from hookfit.scoring import covers
 from hookfit.simulate import Noise, Truth, draw_truth, measure
 from hookfit.worker import run_row
 from studies.record import write_table
-from studies.scoring import covers
 
 SEED = 20
 SHIFT_SD = 0.15
@@ -75,4 +75,4 @@ def main(screens: int = 200) -> None:
             scores += score_screen(bank, np.broadcast_to(shifts, (compounds, runs)), rng)
         means = pd.DataFrame(scores).mean()
         rows.append({"shift": shift, "compounds": compounds, "runs": runs, **means})
-    write_table("runs", pd.DataFrame(rows), seed=SEED, screens=screens, shift_sd=SHIFT_SD)
+    write_table("runs", pd.DataFrame(rows).round(3), seed=SEED, screens=screens, shift_sd=SHIFT_SD)

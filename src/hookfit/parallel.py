@@ -6,10 +6,10 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
-from contextlib import ExitStack
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, wait
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from hookfit.curves import Curve
 from hookfit.errors import HookfitError, InputError
@@ -24,6 +24,7 @@ BATCH_CURVES = {"fast": 32, "stan": 2}
 # Fewer curves than this take less time than starting a process for them.
 CURVES_A_WORKER = {"fast": 32, "stan": 2}
 CONNECT_SECONDS = 10
+MAX_CRASHES = 10
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
@@ -54,57 +55,89 @@ def fit_batches(
         items = iter(curves.items())
         tasks = deque(iter(lambda: dict(islice(items, size)), {}))
         if client:
-            from distributed import KilledWorker
-
-            executor = client.get_executor(pure=False)
-            # Asked afresh each time, because a cluster grows and shrinks.
-            yield from _drain(
-                executor, tasks, settings, lambda: sum(client.nthreads().values()), KilledWorker
-            )
+            yield from _survive_crashes(_on_dask(client), tasks, settings)
         elif workers > 1:
-            yield from _fit_in_processes(tasks, settings, workers)
+            yield from _survive_crashes(_in_processes(workers), tasks, settings)
         else:
             yield from (fit_batch(task, settings, code_digest()) for task in tasks)
 
 
-def _drain(
-    executor: Executor,
-    tasks: deque[Task],
-    settings: Settings,
-    workers: Callable[[], int],
-    crash: type[Exception],
-) -> Iterator[Batch]:
-    """Keep the workers busy, with so few tasks ahead of them that draws never pile up."""
-    running: dict[Future[Batch], Task] = {}
-    try:
-        while tasks or running:
-            for _ in range(min(len(tasks), 2 * workers() + 2 - len(running))):
-                running[executor.submit(fit_batch, tasks[0], settings, code_digest())] = tasks[0]
-                tasks.popleft()
-            for future in wait(running, timeout=5, return_when=FIRST_COMPLETED).done:
-                del running[future]
-                yield future.result()
-    except crash as error:
-        raise HookfitError(
-            "A worker was killed, perhaps for want of memory. Repeat the command to resume, "
-            "with fewer --jobs if it happens again."
-        ) from error
-    finally:
-        for future in running:
-            future.cancel()
+class _Workers(NamedTuple):
+    """How to start them, how many there are now, and what a task raises if it kills one."""
+
+    start: Callable[[], AbstractContextManager[Executor]]
+    size: Callable[[], int]
+    crash: type[Exception]
 
 
-def _fit_in_processes(tasks: deque[Task], settings: Settings, workers: int) -> Iterator[Batch]:
+def _on_dask(client: Any) -> _Workers:
+    from distributed import KilledWorker
+
+    @contextmanager
+    def start() -> Iterator[Executor]:
+        executor = client.get_executor(pure=False)
+        try:
+            yield executor
+        finally:
+            executor.shutdown(wait=False)  # cancels what is still queued
+
+    return _Workers(start, lambda: sum(client.nthreads().values()), KilledWorker)
+
+
+def _in_processes(count: int) -> _Workers:
     # Unlike the standard library's, loky's workers do not run the caller's script again.
     from loky import BrokenProcessPool, ProcessPoolExecutor
 
-    executor = ProcessPoolExecutor(
-        workers, initializer=_follow_parent, initargs=(os.getpid(),), env=_ONE_THREAD
-    )
-    try:
-        yield from _drain(executor, tasks, settings, lambda: workers, BrokenProcessPool)
-    finally:
-        executor.shutdown(kill_workers=True)
+    @contextmanager
+    def start() -> Iterator[Executor]:
+        executor = ProcessPoolExecutor(
+            count, initializer=_follow_parent, initargs=(os.getpid(),), env=_ONE_THREAD
+        )
+        try:
+            yield executor
+        finally:
+            executor.shutdown(kill_workers=True)
+
+    return _Workers(start, lambda: count, BrokenProcessPool)
+
+
+def _survive_crashes(workers: _Workers, tasks: deque[Task], settings: Settings) -> Iterator[Batch]:
+    """After a crash the curves then in hand are tried one by one, so only its cause is lost."""
+    crashes = 0
+    while tasks:
+        # So few tasks wait ahead of the workers that draws never pile up in memory.
+        lost = yield from _until_crash(workers, tasks, settings, lambda: 2 * workers.size() + 2)
+        suspects = deque({key: curve} for task in lost for key, curve in task.items())
+        while suspects:
+            for task in (yield from _until_crash(workers, suspects, settings, lambda: 1)):
+                if (crashes := crashes + 1) > MAX_CRASHES:
+                    raise HookfitError(
+                        "Workers keep dying, perhaps for want of memory. Repeat the command to "
+                        "resume, with fewer --jobs."
+                    )
+                yield Batch({}, b"", dict.fromkeys(task, "the sampler crashed"))
+
+
+def _until_crash(
+    workers: _Workers, tasks: deque[Task], settings: Settings, at_once: Callable[[], int]
+) -> Generator[Batch, None, list[Task]]:
+    """Work through `tasks`, and return those that were under way if a worker dies."""
+    running: dict[Future[Batch], Task] = {}
+    with workers.start() as executor:
+        try:
+            while tasks or running:
+                for _ in range(min(len(tasks), at_once() - len(running))):
+                    future = executor.submit(fit_batch, tasks[0], settings, code_digest())
+                    running[future] = tasks.popleft()
+                # The timeout lets a cluster that has grown be given more.
+                for future in wait(running, timeout=5, return_when=FIRST_COMPLETED).done:
+                    yield future.result()
+                    del running[future]
+        except workers.crash:
+            pass
+        except CancelledError:
+            raise HookfitError("The cluster has gone. Repeat the command to resume.") from None
+    return list(running.values())
 
 
 def _follow_parent(parent: int) -> None:

@@ -132,7 +132,6 @@ def _gather(
         raise InputError("There is nothing to fit: give files, a DataFrame, an Assay or Curves.")
     if not any(isinstance(item, Assay | Curve) for item in given):
         template = {"plates_template": folder.path / "plates-to-fill.csv"} if folder else {}
-        template = {k: v for k, v in template.items() if k in known}
         given, options = [read(*given, **template | options)], {}
     if options:
         raise InputError(
