@@ -45,7 +45,7 @@ def cached(function: Callable[..., Any] | None = None, **options: Any) -> Any:
         numba.config.CACHE_DIR = configured
 
 
-INNER = {"error_model": "numpy", "_nrt": False}
+INNER = {"error_model": "numpy", "_nrt": False, "forceinline": True}
 
 
 def inner(function: Callable[..., Any]) -> Any:

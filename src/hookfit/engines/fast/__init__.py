@@ -13,12 +13,11 @@ from hookfit.errors import FitError
 from hookfit.models.base import Model
 from hookfit.settings import CHAINS
 
-WARMUP = 150
+WARMUP = 120
 DRAWS = 250
-THINNING = (2, 5, 12, 30, 80)
+THINNING = (1, 2, 5, 12, 30, 80)
 """Sweeps a kept draw, in each attempt. One attempt is the warm-up of the next."""
 _WARMUP_STAGES = (0.08, 0.14, 0.26, 0.52)
-_JUMPS = 2
 
 
 def sample(
@@ -38,7 +37,7 @@ def sample(
     draws = draws or DRAWS
     for sweeps in THINNING:
         stages.append((draws, sweeps))
-        history, values, site_means = run_chains(problem, history, np.array(stages), _JUMPS, rng)
+        history, values, site_means = run_chains(problem, history, np.array(stages), rng)
         stages.clear()
         if not np.isfinite(site_means).all():
             raise FitError("the sampler failed (its draws are not finite)")

@@ -89,7 +89,7 @@ def _screen(model: Screen, curve: Curve) -> tuple[Problem, tuple[str, ...]]:
         "shrink": beta("shrink"),
         "nu": Prior(family.GAMMA, shape, rate, log(shape / rate), 0.3, least=2.0),
     }
-    blocks = ["theta g gap eta", "theta g gap g2 tau", "noise shared shrink eta"]
+    blocks = ["theta g gap eta", "theta g gap g2 tau", "theta g gap", "noise shared shrink eta"]
     return _problem(model.kernel(data), data, priors, blocks)
 
 
@@ -114,7 +114,7 @@ def _paper(model: Model, curve: Curve) -> tuple[Problem, tuple[str, ...]]:
         "nu": gamma("nu"),
     }
     kernel = PaperKernel(np.array(curve.doses), np.array(data["mu_prior"], dtype=float))
-    return _problem(kernel, data, priors, ["theta eta rho g", "sigma sigma_rep"])
+    return _problem(kernel, data, priors, ["theta eta rho g", "theta eta", "sigma sigma_rep"])
 
 
 def state_problem(model: Model, curve: Curve) -> tuple[Problem, tuple[str, ...]]:

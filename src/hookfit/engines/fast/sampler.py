@@ -25,6 +25,8 @@ from hookfit.numerics.compiled import cached, inner
 from hookfit.numerics.functions import exp, log, normal
 from hookfit.numerics.lanes import WIDTH, LaneArray, Lanes, broadcast, lane, view, where, with_lane
 
+_JUMPS = 2
+
 
 class Chains(NamedTuple):
     """Unconstrained positions, and the earlier positions that proposals are built from."""
@@ -75,14 +77,15 @@ def _sweep(
     work: Workspace,
     chains: Chains,
     mixtures: Mixtures,
-    jumps: int,
     rng: np.random.Generator,
 ) -> None:
+    """In each block, jumps to draws from its mixture; in one block, a local step as well."""
+    stepping = int(rng.random() * len(problem.blocks))
     current = log_density(problem, work, chains.position)
     for block in range(len(problem.blocks)):
         here = mixture_density(mixtures, block, chains.position)
-        for move in range(jumps + 1):
-            if move < jumps:
+        for move in range(_JUMPS + (block == stepping)):
+            if move < _JUMPS:
                 draw_from_mixture(mixtures, block, chains.proposal, rng)
                 there = mixture_density(mixtures, block, chains.proposal)
             else:
@@ -104,7 +107,7 @@ def _sweep(
 
 @cached
 def run_chains(
-    problem: Problem, history: Array, stages: np.ndarray, jumps: int, rng: np.random.Generator
+    problem: Problem, history: Array, stages: np.ndarray, rng: np.random.Generator
 ) -> tuple[Array, Array, Array]:
     """Go on from the last of `history` (step, parameter, chain), one stage after another.
 
@@ -154,7 +157,7 @@ def run_chains(
         values, site_means = np.zeros((steps, parameters, WIDTH)), np.zeros((steps, sites, WIDTH))
         for step in range(steps):
             for _ in range(sweeps):
-                _sweep(problem, work, chains, mixtures, jumps, rng)
+                _sweep(problem, work, chains, mixtures, rng)
             for row in range(parameters):
                 view(history)[step, row] = chains.position[row]
                 view(values)[step, row] = work.values[row]
