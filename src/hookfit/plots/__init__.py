@@ -4,6 +4,7 @@ Each function draws on `ax` or on a new figure. Dose axes hold log10 molar value
 """
 
 from hookfit.plots.curves import plot_band, plot_curve, plot_curves, plot_wells
+from hookfit.plots.plates import plot_plate
 from hookfit.plots.ranks import (
     plot_alpha_ranks,
     plot_posteriors,
@@ -25,6 +26,7 @@ __all__ = [
     "plot_band",
     "plot_curve",
     "plot_curves",
+    "plot_plate",
     "plot_posteriors",
     "plot_potency_depth",
     "plot_rank_probabilities",
