@@ -13,8 +13,10 @@ LIKELY = 0.9
 
 def estimate_flags(row: Mapping[str, Any], direction: str) -> list[str]:
     """Hooks and bounds, from a row of `calls.summarise`."""
-    if row["status"] in ("inactive", "failed"):
+    if row["status"] == "failed":
         return []
+    if row["status"] == "inactive":
+        return ["a small effect is still growing at the top dose"] * (row["dmax_qualifier"] == ">")
     potency, depth = terms(direction)
     found = []
     if row["p_hook"] >= 0.5:

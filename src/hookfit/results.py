@@ -28,10 +28,10 @@ if TYPE_CHECKING:
     from hookfit.fitting import CurveFit
     from hookfit.models.base import Draws
 
-TABLES = tuple(
-    f"{name}.csv"
-    for name in ("summary", "runs", "variation", "drift", "selectivity", "plate_qc", "left_out")
-)
+NOTES = "summary_notes.txt"
+_TABLES = ("summary", "runs", "variation", "drift", "selectivity", "plate_qc", "left_out")
+FILES = (NOTES, *(f"{name}.csv" for name in _TABLES))
+"""All that a fit may write for people to read."""
 MAX_PANELS = 12
 _RANK_OPTIONS = (
     "alpha",
@@ -200,7 +200,7 @@ class Results:
 
     def save(self, folder: str | Path, *, overwrite: bool = False) -> Path:
         """Store tables and draws for `hookfit.load`. Other results there need `overwrite`."""
-        with Folder(folder, overwrite=overwrite).claiming(self._screen.request, TABLES) as target:
+        with Folder(folder, overwrite=overwrite).claiming(self._screen.request, FILES) as target:
             self._store = self._store.copy_to(target.draws)
             self.__dict__.pop("_pools", None)
             self.write_into(target)
@@ -209,8 +209,9 @@ class Results:
     def write_into(self, target: Folder) -> None:
         """Finish a folder that is locked, claimed and holds the draws."""
         tables = {f"{name}.csv": csv_bytes(table) for name, table in self.tables().items()}
+        tables[NOTES] = "".join(f"{line}\n" for line in (self.headline, *self.notes)).encode()
         files = self._store.files
-        target.finish(pack_screen(self._screen, files), tables, files.values())
+        target.finish(pack_screen(self._screen, files), tables, files.values(), self.provenance)
         self.folder, self._overwrite = target.path, target.overwrite
 
     @contextmanager

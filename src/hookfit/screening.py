@@ -17,7 +17,7 @@ from hookfit.parallel import fit_batches
 from hookfit.pooling import group_key, natural_key, pool_groups
 from hookfit.progress import progress_bar
 from hookfit.provenance import describe_request, record_provenance
-from hookfit.results import TABLES, Results, unknown_compound
+from hookfit.results import FILES, Results, unknown_compound
 from hookfit.selectivity import choose_primary
 from hookfit.settings import CurveKind, EngineName, Settings
 from hookfit.store.chunks import FitStore, Record
@@ -83,7 +83,7 @@ def fit(
     request, keys = describe_request(curves, settings, analysis), fit_keys(curves, settings)
     with ExitStack() as stack:
         if folder:
-            stack.enter_context(folder.claiming(request, TABLES))
+            stack.enter_context(folder.claiming(request, FILES))
         store = FitStore(folder.draws if folder else None)
         outcomes: dict[str, Record | str] = dict(store.recover(keys))
         missing = {key: c for key, c in zip(keys, curves, strict=True) if key not in outcomes}

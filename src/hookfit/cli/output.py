@@ -1,5 +1,6 @@
 """What the command prints. Users' text is never read as markup or as terminal codes."""
 
+import os
 import re
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,8 @@ if TYPE_CHECKING:
     from hookfit.results import Results
 
 MAX_ROWS = 20
+MAX_NOTES = 24
+WIDE_COLUMNS = 140
 
 
 def _console(*, stderr: bool = False) -> "Console":
@@ -38,7 +41,7 @@ def show_table(frame: "pd.DataFrame") -> None:
     from rich import box
     from rich.table import Table
 
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for name in frame:
         table.add_column(_plain(name), overflow="fold")
     for row in frame.itertuples(index=False):
@@ -49,14 +52,24 @@ def show_table(frame: "pd.DataFrame") -> None:
 def show_results(results: "Results") -> None:
     """The best compounds of each group, the notes, and where to find the rest."""
     from hookfit.display import readable
+    from hookfit.results import NOTES
 
     summary = results.summary
     each = max(1, MAX_ROWS // len(results.groups))
     best = summary.groupby(list(results.by)).head(each) if results.by else summary
     best = best.head(MAX_ROWS)
-    show_table(readable(best, results.by, results.direction))
+    table = readable(best, results.by, results.direction)
+    if _console().width >= WIDE_COLUMNS:
+        show_table(table)
+    else:
+        show_table(table.drop(columns="Flags"))
+        for row in best[best["flags"] != ""].to_dict("records"):
+            say(" ".join(row[name] for name in ("compound", *results.by)) + f": {row['flags']}")
+        say("")
     shown = f"; the best {len(best)} are shown" if len(best) < len(summary) else ""
     say(f"{results.headline}{shown}. Brackets hold 95% intervals.")
-    for note in results.notes:
-        say(note)
-    say(f"Tables: {results.folder}/summary.csv and others beside it")
+    notes, half = results.notes, MAX_NOTES // 2
+    if len(notes) > MAX_NOTES + 1:
+        notes[half:-half] = [f"({len(notes) - MAX_NOTES:,} more notes are in {NOTES}.)"]
+    say("\n".join(notes))
+    say(f"Results: {results.folder}{os.sep}summary.csv")

@@ -169,7 +169,9 @@ class Folder:
                 for parent in Path(name).parents[:-1]:
                     (self.path / parent).rmdir()
 
-    def finish(self, screen: bytes, tables: dict[str, bytes], chunks: Iterable[str]) -> None:
+    def finish(
+        self, screen: bytes, tables: dict[str, bytes], chunks: Iterable[str], provenance: Any
+    ) -> None:
         """Make the claimed request the folder's results. Until now, earlier ones still load."""
         request = self.manifest["request"]
         name = f"screen-{digest(None, screen)}.npz"
@@ -178,7 +180,7 @@ class Folder:
             for table, content in tables.items():
                 write_atomically(staging / table, content)
             self.publish(staging, alone=not self.holds(request))
-        self._record(screen={"file": name, "request": request})
+        self._record(screen={"file": name, "request": request, "provenance": provenance})
         needed = {name, *chunks}
         for file in (*self.draws.glob(PATTERN), *self.draws.glob(_SCREEN)):
             if file.name not in needed:
