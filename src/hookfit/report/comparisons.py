@@ -1,0 +1,113 @@
+"""The same compound on other targets, and in other runs."""
+
+import math
+from collections import Counter
+
+from hookfit.report.markup import Cell, Section, call, estimate, number, section, table
+from hookfit.report.screen import Screen
+from hookfit.selectivity import choose_primary
+from hookfit.wording import Row, qualifier
+
+MOST_COLUMNS = 24
+"""Targets, or runs, that are shown side by side; the CSV files have all."""
+
+
+def _ratio(value: float) -> str:
+    return f"{float(f'{value:.2g}'):,g}" if value < 1e6 else f"{value:.1e}"
+
+
+def _fold(row: Row, name: str) -> Cell:
+    """A ratio over its 95% interval."""
+    value, bound = row.get(name, math.nan), qualifier(row, name)
+    if not math.isfinite(value):
+        return Cell("", math.nan)
+    span = "" if bound else f"{_ratio(row[f'{name}_lo'])} to {_ratio(row[f'{name}_hi'])}"
+    return Cell(f"{bound} {_ratio(value)}×".lstrip(), value, span)
+
+
+def _potency(row: Row | None, link: str = "") -> Cell:
+    """DC50, or why there is none."""
+    if row is None:
+        return Cell("", math.nan)
+    if math.isnan(row["dc50_nm"]):
+        return call(row["status"])._replace(order=math.nan)
+    cell = estimate(row, "dc50")._replace(link=link)
+    return cell if row["status"] == "active" else cell._replace(note=row["status"])
+
+
+def selectivity(screen: Screen) -> Section:
+    """Compounds down and targets across, with each DC50's ratio to that on the first target."""
+    results = screen.results
+    if len(screen.groups) < 2:
+        return section("selectivity.html", screen=screen, table="")
+    across, primary = choose_primary(
+        [tuple(group.items()) for group in results.groups],
+        results.provenance["settings"]["primary"],
+        None,
+    )
+    found = {screen.key(row): row for row in results.selectivity().to_dict("records")}
+    values = list(dict.fromkeys([primary, *(row[across] for row in screen.rows)]))
+    compounds: dict[tuple[str, ...], dict[str, Row]] = {}
+    for row in sorted(screen.rows, key=lambda row: row[across] != primary):
+        compounds.setdefault(screen.key(row | {across: ""}), {})[row[across]] = row
+
+    rows = []
+    for members in (members for members in compounds.values() if len(members) > 1):
+        cells = screen.name_cells(next(iter(members.values())), without=across)
+        for value in values[:MOST_COLUMNS]:
+            here = members.get(value)
+            cells[f"{value}\n{screen.potency}"] = _potency(here)
+            cells[f"{value}\n{screen.depth}"] = estimate(here, "dmax") if here else _potency(None)
+            if value != primary:
+                cells[f"{value}\nfold"] = _fold(found[screen.key(here)] if here else {}, "fold")
+        rows.append(cells)
+    return section(
+        "selectivity.html",
+        screen=screen,
+        table=table(rows, "Selectivity"),
+        across=across,
+        primary=primary,
+        hidden=max(len(values) - MOST_COLUMNS, 0),
+    )
+
+
+def runs(screen: Screen) -> Section:
+    """How far potency moves between runs or, with one run, what the intervals leave out."""
+    results = screen.results
+    variation = [
+        screen.group_cells(row)
+        | {
+            "Runs": number(row["runs"]),
+            "Compounds compared": number(row["compounds"]),
+            "Minimum significant ratio": _fold(row, "msr"),
+            "Within one run": number(row["msr_within_run"], ".1f", "×"),
+            "SD of a run's shift": number(row["sd_run"], ".2f", " log"),
+        }
+        for row in results.variation.to_dict("records")
+    ]
+    drift = []
+    for row in results.drift.to_dict("records"):
+        cells = screen.group_cells(row) | {"Run": row["run"], "Shift": _fold(row, "shift_fold")}
+        if "reference_dc50_nm" in row:
+            own = {name.removeprefix("reference_"): value for name, value in row.items()}
+            cells[f"Reference {screen.potency}"] = estimate(own, "dc50")
+            cells["Reference drift"] = _fold(own, "fold")
+        drift.append(cells)
+
+    repeated = [row for row in screen.rows if len(screen.runs[screen.key(row)]) > 1]
+    names = Counter(run["run"] for row in repeated for run in screen.runs[screen.key(row)])
+    each = []
+    for row in repeated:
+        own = {run["run"]: run for run in screen.runs[screen.key(row)]}
+        cells = screen.name_cells(row) | {"Pooled": _potency(row)}
+        each.append(
+            cells | {f"Run\n{run}": _potency(own.get(run)) for run in list(names)[:MOST_COLUMNS]}
+        )
+    return section(
+        "runs.html",
+        screen=screen,
+        variation=table(variation, "Variation between runs"),
+        drift=table(drift, "Drift"),
+        each=table(each, "Each run"),
+        hidden=max(len(names) - MOST_COLUMNS, 0),
+    )

@@ -1,0 +1,61 @@
+"""A view of each compound: its wells and curves, estimates, flags and runs."""
+
+from collections import Counter
+
+from markupsafe import Markup
+
+from hookfit.plots.curves import RUN_COLOURS
+from hookfit.plots.geometry import ESTIMATES
+from hookfit.plots.style import COLOURS
+from hookfit.report import drawings
+from hookfit.report.markup import Card, Section, chance, deck, estimate, render, section
+from hookfit.report.screen import Screen, flags_of
+from hookfit.wording import Row
+
+OPEN_UP_TO = 16
+
+
+def compounds(screen: Screen) -> Section:
+    """Each compound's view, in the order of the ranking."""
+    cards = [Card(screen.anchor(row), row["compound"], _view(screen, row)) for row in screen.rows]
+    return section(
+        "details.html",
+        screen=screen,
+        cards=deck(cards, open_up_to=OPEN_UP_TO, back="ranking"),
+        one_at_a_time=len(cards) > OPEN_UP_TO,
+        key=[
+            (label, drawings.MARKERS[marker], COLOURS[name])
+            for label, marker, name in zip(
+                (screen.potency, screen.depth, "PoD"), "osD", ESTIMATES, strict=True
+            )
+        ],
+    )
+
+
+def _view(screen: Screen, row: Row) -> Markup:
+    runs, wells = screen.runs[screen.key(row)], screen.wells(row)
+    colours = {run["run"]: RUN_COLOURS[n % len(RUN_COLOURS)] for n, run in enumerate(runs)}
+    facts = [
+        (screen.potency, estimate(row, "dc50")),
+        (screen.depth, estimate(row, "dmax")),
+        ("PoD", estimate(row, "pod")),
+        (f"Absolute {screen.potency}", estimate(row, "abs_dc50")),
+        (f"Dose at {screen.depth}", estimate(row, "conc_at_dmax")),
+        ("Chance of a hook", chance(row["p_hook"])),
+        ("Chance of activity", chance(row["p_active"])),
+    ]
+    return render(
+        "compound.html",
+        screen=screen,
+        row=row,
+        group=screen.label(row),
+        picture=drawings.curve(
+            row, wells, screen.bands(row), screen.results.direction, colours if runs[1:] else {}
+        ),
+        facts=[(label, cell) for label, cell in facts if cell.text],
+        flags=flags_of(row),
+        runs=[
+            (run, colours[run["run"]], estimate(run, "dc50"), estimate(run, "dmax")) for run in runs
+        ],
+        left_out=Counter(reason for reason in wells.left_out if reason),
+    )

@@ -1,0 +1,186 @@
+"""Curves and plates as small SVG. A matplotlib figure for each would take minutes at scale."""
+
+import io
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from markupsafe import Markup
+from matplotlib.image import imsave
+from matplotlib.ticker import MaxNLocator
+
+from hookfit.curves import Array
+from hookfit.plots.curves import RESPONSE_LABEL
+from hookfit.plots.geometry import ESTIMATES, Band, jitter, place_estimate
+from hookfit.plots.plates import HEAT, PlateMap
+from hookfit.plots.style import COLOURS
+from hookfit.report.markup import data_address, render
+from hookfit.wording import Row, format_dose, shorten
+
+MARKERS = {
+    "o": "m-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0",
+    "s": "m-4.5-4.5h9v9h-9z",
+    "D": "m0-6 6 6-6 6-6-6z",
+    "<": "m-8 0 13-7v14z",
+    ">": "m8 0-13-7v14z",
+    "^": "m0-8 7 13h-14z",
+    "v": "m0 8 7-13h-14z",
+}
+_MOST_CONTROLS, _MOST_BANDS, _MOST_DOTS = 64, 4, 60
+
+
+class Wells(NamedTuple):
+    """A compound's wells in all runs. `place` says where each was, for a tooltip."""
+
+    log10_conc: Array
+    response: Array
+    run: np.ndarray
+    place: np.ndarray
+    left_out: np.ndarray
+    controls: Array
+
+    @property
+    def used(self) -> np.ndarray:
+        return (self.left_out == "") & np.isfinite(self.log10_conc + self.response)
+
+
+@dataclass(frozen=True)
+class _Axis:
+    """From data to pixels; what is out of range is held at the edge."""
+
+    low: float
+    high: float
+    start: float
+    end: float
+
+    def __call__(self, values: Array | float) -> Array:
+        return np.interp(values, [self.low, self.high], [self.start, self.end]).round(1)
+
+
+def _line(x: Array, y: Array) -> str:
+    return "M" + " ".join(f"{a:g},{b:g}" for a, b in zip(x.tolist(), y.tolist(), strict=True))
+
+
+def _dots(x: Array, y: Array) -> str:
+    return "".join(f"M{a:g},{b:g}h0" for a, b in zip(x.tolist(), y.tolist(), strict=True))
+
+
+def _response_range(wells: Wells, bands: Sequence[Band], direction: str) -> tuple[float, float]:
+    """The whole scale and the curves, and the wells too unless one would squash the rest."""
+    responses = wells.response[wells.used]
+    shown = [band.median for band in bands] or [responses]
+    scale = np.concatenate([[10, -100] if direction == "down" else [-10, 100], *shown])
+    low, high, reach = scale.min(), scale.max(), 0.5 * np.ptp(scale)
+    everything = np.concatenate(
+        [scale, responses, *(b.low for b in bands), *(b.high for b in bands)]
+    )
+    low, high = max(everything.min(), low - reach), min(everything.max(), high + reach)
+    return low - 0.04 * (high - low), high + 0.04 * (high - low)
+
+
+def _evenly(count: int, most: int) -> np.ndarray:
+    return np.linspace(0, count - 1, min(count, most)).round().astype(int)
+
+
+def thumbnail(
+    wells: Wells, bands: Sequence[Band], direction: str, doses: tuple[float, float]
+) -> Markup:
+    """A curve the size of a word, over the given range of log10 doses."""
+    x = _Axis(doses[0] - 0.01, doses[1] + 0.01, 2, 118)
+    y = _Axis(*_response_range(wells, bands, direction), 43, 1)
+    dots = np.flatnonzero(wells.used)
+    dots = dots[_evenly(len(dots), _MOST_DOTS)]
+    return Markup(
+        '<svg class="thumbnail" viewBox="0 0 120 44" role="img" aria-label="Curve">'
+        f'<path class="zero" d="M0,{y(0.0):g}h120"/><path class="dots" d="'
+        f'{_dots(x(wells.log10_conc[dots]).round(), y(wells.response[dots]).round())}"/>'
+        '<path class="median" d="'
+        + "".join(_line(x(b.grid[::2]), y(b.median[::2])) for b in bands[:_MOST_BANDS])
+        + '"/></svg>'
+    )
+
+
+def curve(
+    row: Row, wells: Wells, bands: Sequence[Band], direction: str, colours: dict[str, str]
+) -> Markup:
+    """Wells, controls, curves and estimates, as `plot_curve` draws them."""
+    measured = np.isfinite(wells.log10_conc + wells.response)
+    if not measured.any():
+        return Markup('<p class="empty">No well has both a dose and a reading.</p>')
+    doses = wells.log10_conc[measured]
+    margin = max(0.03 * np.ptp(doses), 0.1)
+    x = _Axis(doses.min() - margin, doses.max() + margin, 112, 548)
+    y = _Axis(*_response_range(wells, bands, direction), 272, 8)
+    responses = wells.response[measured]
+    dots = zip(
+        x(doses).tolist(),
+        y(responses).tolist(),
+        [colours.get(run, COLOURS["wells"]) for run in wells.run[measured]],
+        [
+            f"{place} {format_dose(10 ** (dose + 9), 3)}: {response:+.0f}%".strip()
+            for place, dose, response in zip(wells.place[measured], doses, responses, strict=True)
+        ],
+        wells.left_out[measured],
+        (responses < y.low) | (responses > y.high),
+        strict=True,
+    )
+    controls = wells.controls[_evenly(len(wells.controls), _MOST_CONTROLS)]
+    named = ESTIMATES if row["status"] in ("active", "inconclusive") else ()
+    marks = {name: place_estimate(name, row, direction, bands) for name in named}
+    return render(
+        "curve.svg",
+        response_label=RESPONSE_LABEL,
+        x_ticks=[(x(t), format_dose(10.0 ** (t + 9))) for t in _ticks(x, 7, [1, 2, 3, 10], True)],
+        y_ticks=[(y(t), f"{t:g}".replace("-", "−")) for t in _ticks(y, 7, [1, 2, 2.5, 5, 10])],
+        controls=_dots(79 + (18 * jitter(len(controls))).round(), y(controls)),
+        curves=[
+            (
+                colours.get(b.run, COLOURS["fit"]),
+                _line(x(b.grid), y(b.median)),
+                _line(x(np.r_[b.grid, b.grid[::-1]]), y(np.r_[b.low, b.high[::-1]]))
+                if len(bands) <= _MOST_BANDS
+                else "",
+            )
+            for b in bands
+        ],
+        dots=dots,
+        marks=[
+            (
+                COLOURS[name],
+                "" if mark.is_bound else _line(x(mark.x[1:]), y(mark.y[1:])),
+                _line(x(mark.x[:1]), y(mark.y[:1])) + MARKERS[mark.marker],
+                mark.label,
+            )
+            for name, mark in marks.items()
+        ],
+    )
+
+
+def _ticks(axis: _Axis, most: int, steps: list[float], whole: bool = False) -> list[float]:
+    ticks = MaxNLocator(most, steps=steps, integer=whole).tick_values(axis.low, axis.high)
+    return [tick + 0.0 for tick in ticks if axis.low <= tick <= axis.high]
+
+
+def plate(layout: PlateMap) -> Markup:
+    """A heat map, as `plot_plate` draws it: a pixel a well, under the layout."""
+    image = io.BytesIO()
+    limit = layout.limit
+    imsave(image, layout.response, -limit, limit, HEAT, "png", metadata={"Software": None})
+    height, width = layout.response.shape
+    text_size = min(width / 50, 0.8)
+    return render(
+        "plate.svg",
+        image=data_address(image.getvalue(), "image/png"),
+        width=width,
+        height=height,
+        text_size=text_size,
+        row_names=layout.row_names,
+        marks=layout.marks,
+        names=[
+            (shorten(name, max(math.floor(1.7 * room / text_size), 4)), x, y, upright)
+            for name, x, y, room, upright in layout.names
+        ],
+        borders="".join(f"M{a},{b} {c},{d}" for (a, b), (c, d) in layout.borders),
+    )

@@ -1,0 +1,104 @@
+"""The figures that compare compounds, for the page and as files for slides."""
+
+import io
+import re
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from hookfit import plots
+from hookfit.plots.style import styled
+from hookfit.ranking import PAPER_ALPHAS, rank_by_alpha
+from hookfit.report.markup import Card, Section, data_address, deck, render, section
+from hookfit.report.screen import MOST_GROUPS, Group, Screen
+
+NAMED = 12
+"""The compounds that a figure names."""
+_PANELS, _MOST_GROUPS_WITH_PANELS = 6, 6
+
+
+def comparison(screen: Screen, folder: str | Path = "") -> Section:
+    """Potency against depth, rank probabilities and α for each group; also saved in `folder`."""
+    groups, cards = screen.groups[:MOST_GROUPS], []
+    with warnings.catch_warnings():
+        # The page and the SVG files use the reader's own fonts, which have these letters.
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        for number, group in enumerate(groups, 1):
+            images = {
+                name: _export(figure, folder and Path(folder) / _stem(name, number, group))
+                for name, figure in _draw(screen, group)
+            }
+            if group.has_contest:
+                body = render("figures.html", screen=screen, group=group, images=images)
+                cards.append(Card(f"group-{number}", group.label, body))
+    return section(
+        "comparison.html",
+        screen=screen,
+        cards=deck(cards, open_up_to=3) if cards else "",
+        named=NAMED,
+        most_groups=MOST_GROUPS,
+    )
+
+
+def _stem(name: str, number: int, group: Group) -> str:
+    """A file name that is safe on any system; the number keeps a/b apart from a-b."""
+    if not group.values:
+        return name
+    words = re.findall(r"[A-Za-z0-9]+", " ".join(group.values.values()))
+    return "-".join([f"{number:02}", *words])[:60].rstrip("-") + f"-{name}"
+
+
+def _draw(screen: Screen, group: Group) -> Iterator[tuple[str, Figure]]:
+    results, direction = screen.results, screen.results.direction
+    leaders = group.summary[group.summary["status"] != "failed"].head(_PANELS).to_dict("records")
+    if leaders and len(screen.groups) <= _MOST_GROUPS_WITH_PANELS:
+        fits = [results.fits(row["compound"], **group.values) for row in leaders]
+        if len(leaders) == 1:
+            yield "curves", plots.plot_curve(fits[0], summary=leaders[0]).figure
+        else:
+            yield "curves", plots.plot_curves(fits, summaries=leaders)
+    if not (group.has_contest and group.ranking):
+        return
+    by_alpha = rank_by_alpha(
+        results.posteriors(**group.values),
+        sorted({*PAPER_ALPHAS, results.alpha}),
+        direction=direction,
+        threshold=results.settings.threshold,
+        seed=results.settings.seed,
+    )
+    places = by_alpha.pivot(index="compound", columns="alpha", values="rank")
+    plots.plot_potency_depth(
+        group.summary, direction=direction, top=NAMED, ax=(ax := _titled_axes(group))
+    )
+    yield "potency-depth", ax.figure
+    plots.plot_rank_probabilities(
+        group.ranking.probabilities(NAMED), ax=(ax := _titled_axes(group))
+    )
+    yield "rank-probabilities", ax.figure
+    plots.plot_alpha_ranks(places, direction=direction, top=NAMED, ax=(ax := _titled_axes(group)))
+    yield "alpha", ax.figure
+
+
+@styled
+def _titled_axes(group: Group) -> Axes:
+    _, ax = plt.subplots(figsize=(5.6, 4.0))
+    ax.set_title(plots.literal(group.label, 50))
+    return ax
+
+
+@styled
+def _export(figure: Figure, stem: Path | str) -> str:
+    """Save the figure as SVG and PNG if it has a `stem`, and return it as an address."""
+    svg = io.BytesIO()
+    figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
+    if stem:
+        Path(stem).parent.mkdir(parents=True, exist_ok=True)
+        figure.set_layout_engine("none")  # it is laid out now, which is half of the work
+        Path(f"{stem}.svg").write_bytes(svg.getvalue())
+        figure.savefig(f"{stem}.png", dpi=300)
+    plt.close(figure)
+    return data_address(svg.getvalue(), "image/svg+xml")

@@ -1,0 +1,71 @@
+"""What the report's notebook calls: `open_screen`, then one function for each section."""
+
+import glob
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from hookfit import examples
+from hookfit.assay.options import listed
+from hookfit.calls import HOOK_POINTS
+from hookfit.errors import InputError
+from hookfit.notebooks import simulated
+from hookfit.report.comparisons import runs, selectivity
+from hookfit.report.decision import attention, overview, ranking, retest
+from hookfit.report.details import compounds
+from hookfit.report.figures import comparison
+from hookfit.report.markup import Section, assets, section
+from hookfit.report.provenance import provenance_facts
+from hookfit.report.quality import diagnostics, left_out, plates
+from hookfit.report.screen import Screen
+from hookfit.results import load
+from hookfit.screening import fit
+
+__all__ = [
+    "assets",
+    "attention",
+    "comparison",
+    "compounds",
+    "diagnostics",
+    "glossary",
+    "left_out",
+    "open_screen",
+    "overview",
+    "plates",
+    "provenance",
+    "ranking",
+    "retest",
+    "runs",
+    "selectivity",
+]
+
+
+def open_screen(results: str, data: str | Sequence[str] | None, **options: Any) -> Screen:
+    """Stored `results`, or `data` (paths or patterns) fitted with the options that are set."""
+    given = {name: value for name, value in options.items() if value not in (None, "")}
+    if results:
+        if unused := [*["data"] * bool(data), *given]:
+            raise InputError(
+                f"Stored results are reported as they were fitted, so {', '.join(unused)} would "
+                "have no effect. Give either results, or data with its options."
+            )
+        return Screen(load(results))
+    if not data:
+        simulated("No `data` or `results` was given, so this reports on the bundled example.")
+        return Screen(fit(examples.path("screen"), **given))
+    return Screen(fit(*(file for name in listed(data) for file in _files(str(name))), **given))
+
+
+def _files(name: str) -> list[str]:
+    """papermill passes one text, so *.xlsx arrives unexpanded."""
+    return [name] if Path(name).exists() else sorted(glob.glob(name)) or [name]  # noqa: PTH207
+
+
+def provenance(screen: Screen) -> Section:
+    """What was read and how, and all that is needed to repeat it."""
+    return section("provenance.html", screen=screen, facts=provenance_facts(screen.results))
+
+
+def glossary(screen: Screen) -> Section:
+    """The report's terms, for a reader who has only the report."""
+    return section("glossary.html", screen=screen, hook_points=HOOK_POINTS)

@@ -1,0 +1,48 @@
+"""Every table of the results as one Excel workbook, in which text is always text."""
+
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+from xlsxwriter import Workbook
+
+from hookfit.report.provenance import provenance_facts
+
+if TYPE_CHECKING:
+    from hookfit.results import Results
+
+_ROWS_A_SHEET = 1_048_575
+
+
+def write_workbook(results: "Results", path: Path) -> None:
+    """A sheet for each table, the summary first, and one that says how they were made."""
+    about = [*(("Note", note) for note in results.notes), *provenance_facts(results)]
+    tables = results.tables() | {"about": pd.DataFrame(about, columns=["item", "value"])}
+    with path.open("wb") as file, Workbook(file, {"constant_memory": True}) as workbook:
+        for name, table in tables.items():
+            for part, start in enumerate(range(0, max(len(table), 1), _ROWS_A_SHEET), 1):
+                title = Path(name).stem + (f" {part}" if part > 1 else "")
+                _write_sheet(workbook, title, table.iloc[start : start + _ROWS_A_SHEET])
+
+
+def _write_sheet(workbook: Workbook, title: str, table: pd.DataFrame) -> None:
+    sheet = workbook.add_worksheet(title)
+    heading = workbook.add_format({"bold": True, "bottom": 1, "bg_color": "#E8F1F7"})
+    # As text, 007 survives being edited too.
+    text = workbook.add_format({"num_format": "@"})
+    for column, (name, values) in enumerate(table.items()):
+        is_number = pd.api.types.is_numeric_dtype(values)
+        widest = 8 if is_number else max((len(str(v)) for v in values.iloc[:500]), default=0)
+        sheet.set_column(column, column, min(max(widest, len(str(name)) + 2) + 2, 70))
+        sheet.write_string(0, column, str(name), heading)
+    # Never `write`, which takes =1+1 and {=1+1} for formulas and an address for a link.
+    for row, cells in enumerate(table.itertuples(index=False, name=None), 1):
+        for column, cell in enumerate(cells):
+            if isinstance(cell, str):
+                if cell:
+                    sheet.write_string(row, column, cell, text)
+            elif not pd.isna(cell) and math.isfinite(cell):
+                sheet.write_number(row, column, float(f"{cell:.6g}") if cell % 1 else cell)
+    sheet.freeze_panes(1, 1)
+    sheet.autofilter(0, 0, len(table), max(table.shape[1] - 1, 0))
