@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 import pandas as pd
+from scipy import stats
 
 from hookfit.curves import Direction
 from hookfit.design.advice import Advice
@@ -15,6 +16,8 @@ Layout = tuple[int, int]
 """Doses, and wells at each."""
 
 _LEAST_COVERAGE = 0.9
+_RISK = 0.025
+"""The chance of calling the truly best layout worse than another."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -26,7 +29,7 @@ class LayoutComparison(Advice):
             their weighted sum `error` in points), the coverage of 95% intervals, `pairs_right`,
             `best_found` (among nine), and `excess`, its `error` less that of the best on the same
             curves. Each has its Monte Carlo error in `_se`. `verdict` is `best`, `too close to
-            call` (an excess within two such errors) or `worse`.
+            call` (an excess that chance could explain) or `worse`.
         advice: The recommendation, in words.
         noise: The noise that was simulated.
         direction: Whether the signal falls or rises.
@@ -61,24 +64,33 @@ def describe_layouts(table: pd.DataFrame, direction: Direction = "down") -> pd.D
         "pairs_right": ("pairs in order (%)", 100, 1),
         "best_found": ("best of 9 found (%)", 100, 0),
     }
-    text = {
+    layouts = table["layout"].str.replace(" ", "\u00a0")
+    first = {"doses × wells": layouts, "verdict": table["verdict"]}
+    return pd.DataFrame(first | with_errors(table, columns))
+
+
+def with_errors(
+    table: pd.DataFrame, columns: dict[str, tuple[str, float, int]]
+) -> dict[str, list[str]]:
+    """Columns as `value ± error`, each given its heading, a factor and the digits to show."""
+    return {
         heading: [
-            f"{factor * value:.{digits}f} ± {factor * error:.{digits}f}"
+            f"{factor * value:.{digits}f}\u00a0±\u00a0{factor * error:.{digits}f}"
             for value, error in zip(table[name], table[f"{name}_se"], strict=True)
         ]
         for name, (heading, factor, digits) in columns.items()
     }
-    first = table[["layout", "verdict"]].rename(columns={"layout": "doses × wells"})
-    return first.assign(**text)
 
 
 def tabulate(scores: dict[Layout, pd.DataFrame], seed: int) -> pd.DataFrame:
     """A row a layout, best first, from the scores of the same true curves on each."""
     order = sorted(scores, key=lambda layout: scores[layout]["error"].mean())
     rows = []
+    # The best was picked from several, so each rival is given a larger benefit of the doubt.
+    margin = stats.t.isf(_RISK / max(len(order) - 1, 1), len(scores[order[0]]) - 1)
     for layout in order:
         excess = scores[layout]["error"] - scores[order[0]]["error"]
-        verdict = "worse" if excess.mean() > 2 * excess.sem() else "too close to call"
+        verdict = "worse" if excess.mean() > margin * excess.sem() else "too close to call"
         rows.append(
             {
                 "layout": label(layout),

@@ -172,6 +172,8 @@ def plan_retest(
     columns = list(groups[0])
     table = pd.DataFrame(rows, columns=[*columns, *_COLUMNS])
     plate = pd.DataFrame(wells, columns=[*columns, "compound", "run", "concentration_nM"])
+    if not plate["run"].any():
+        plate = plate.drop(columns="run")
     return RetestPlan(table, _advise(len(table), in_doubt, failed, top, doses, replicates), plate)
 
 
