@@ -4,7 +4,7 @@ CONDA ?= $(or $(shell command -v micromamba || command -v mamba || command -v co
 PREFIX := $(CURDIR)/.conda
 READY := .conda/ready
 # The oldest Python that we support, and the newest that our dependencies do.
-PYTHONS := .conda/pythons/3.11/bin/python .conda/pythons/3.14/bin/python
+PYTHONS := .conda/pythons/3.11/bin/python .conda/pythons/3.15/bin/python
 RUN = "$(CONDA)" run $(if $(filter conda,$(notdir $(CONDA))),--no-capture-output) --prefix "$(PREFIX)"
 
 ifneq ($(filter-out 0,$(FULL)),)

@@ -3,8 +3,10 @@
 import hashlib
 import json
 import os
+import re
 import sys
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import distributions
@@ -18,6 +20,7 @@ from nbformat import NotebookNode
 from hookfit.notebooks import run_notebook
 
 TRACE = Path(__file__).parent / "trace"
+STAN_INCLUDE = re.compile(r"""^\s*#include\s+["<]?([^\s">]+)""", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,8 @@ class Chapter:
         run_notebook(self.source, self.executed, self.parameters, cwd=self.root, env=env)
         entries = [json.loads(line) for line in log.read_text().splitlines()]
         log.unlink()
-        paths = {self._as_input(name) for kind, name, _ in entries if kind == "path"}
+        opened = [self.root / name for kind, name, _ in entries if kind == "path"]
+        paths = {self._as_input(path) for found in opened for path in self._with_includes(found)}
         # A parameter may name a file outside the project.
         paths |= {v for v in self.parameters.values() if isinstance(v, str) and Path(v).is_file()}
         record = recipe | {
@@ -106,9 +110,15 @@ class Chapter:
         parts = {"code": code, "parameters": self.parameters, "environment": _environment()}
         return {name: _digest(json.dumps(part).encode()) for name, part in parts.items()}
 
-    def _as_input(self, name: str) -> str | None:
+    def _with_includes(self, path: Path) -> Iterator[Path]:
+        yield path
+        if path.suffix.startswith(".stan") and path.is_file():
+            for name in STAN_INCLUDE.findall(path.read_text(encoding="utf-8")):
+                for folder in {path.parent, self.root / "stan"}:
+                    yield from self._with_includes(folder / name)
+
+    def _as_input(self, path: Path) -> str | None:
         """The source or data file behind a path that was opened; `None` for a by-product."""
-        path = self.root / name
         if path.suffix == ".pyc" and path.parent.name == "__pycache__":
             path = Path(source_from_cache(str(path)))
         parts = path.relative_to(self.root).parts

@@ -6,12 +6,11 @@ import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import nbformat
 import yaml
-from sphinx.application import Sphinx
-from sphinx.errors import SphinxError
+from sphinx.application import ENV_PICKLE_FILENAME, Sphinx
 from sphinx.util.logging import getLogger
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -30,8 +29,9 @@ logger = getLogger(__name__)
 _chapters: dict[str, Chapter] = {}
 
 
-class BookError(SphinxError):
-    category = "The book cannot be built"
+def _stop(reason: str) -> NoReturn:
+    """Fail the build. An exception would bury the reason under two tracebacks."""
+    sys.exit(f"The book cannot be built:\n{reason}")
 
 
 def _find_chapters(app: Sphinx) -> dict[str, Chapter]:
@@ -45,12 +45,12 @@ def _find_chapters(app: Sphinx) -> dict[str, Chapter]:
             try:
                 own = {name: given[name] for name in default_parameters(source) if name in given}
             except HookfitError as error:
-                raise BookError(f"{docname}: {error}") from None
+                _stop(f"{docname}: {error}")
             unused -= set(own)
             folder = Path(app.outdir).parent / "executed" / Path(docname).parent
             chapters[docname] = Chapter(source, own, root, folder)
     if unused:
-        raise BookError(f"No chapter has a parameter called {', '.join(sorted(unused))}.")
+        _stop(f"No chapter has a parameter called {', '.join(sorted(unused))}.")
     return chapters
 
 
@@ -79,7 +79,7 @@ def _run_chapters(app: Sphinx) -> None:
     finally:
         pool.shutdown(cancel_futures=True)
     if failures:
-        raise BookError("\n\n".join(failures))
+        _stop("\n\n".join(failures))
 
 
 def _insert_outputs(app: Sphinx, docname: str, source: list[str]) -> None:
@@ -93,16 +93,17 @@ def _finish(app: Sphinx, error: Exception | None) -> None:
         return
     if app.builder.format == "html":
         if not MATHJAX.exists():
-            raise BookError("MathJax is missing. Run `make book`, which installs it.")
+            _stop("MathJax is missing. Run `make book`, which installs it.")
         shutil.copyfile(MATHJAX, Path(app.outdir, "_static", app.config.mathjax_path))
     for docname, chapter in _chapters.items():
         for notice in banners(chapter.with_outputs()):
             if notice["warning"]:
                 text = html.unescape(notice["text"])
                 logger.info(f"NOTE {docname}: {notice['title']}. {text}", color="yellow")
-    # Raising here also discards Sphinx's cache, so the next build cannot pass by skipping a page.
     if app._warncount:
-        raise BookError(f"There were warnings ({app._warncount}); see above.")
+        # Otherwise the next build would skip the unchanged page, and pass.
+        Path(app.doctreedir, ENV_PICKLE_FILENAME).unlink(missing_ok=True)
+        _stop(f"There were warnings ({app._warncount}); see above.")
 
 
 def setup(app: Sphinx) -> dict[str, Any]:

@@ -15,9 +15,20 @@ def _note(*entry):
         os.write(_LOG, json.dumps(entry).encode() + b"\n")
 
 
+def _note_path(name):
+    path = os.fsdecode(os.path.abspath(name))  # noqa: PTH100 (pathlib is not yet imported)
+    if path.startswith(_ROOT):
+        _note("path", path[len(_ROOT) :], None)
+
+
 def _listen(event, arguments):
     if event == "hookfit.dataset":
         _note("dataset", *arguments)
+    elif event == "subprocess.Popen":
+        # What another program reads cannot be seen, but Stan's compiler is told its source.
+        for argument in arguments[1]:
+            if str(argument).endswith(".stan"):
+                _note_path(argument)
     elif event in ("open", "os.scandir", "os.listdir"):
         if not isinstance(arguments[0], (str, os.PathLike)):
             return
@@ -26,9 +37,7 @@ def _listen(event, arguments):
         # The import system lists whole packages, though only the modules it then opens matter.
         if event == "os.listdir" and "importlib" in sys._getframe(1).f_globals.get("__name__", ""):
             return
-        path = os.path.abspath(arguments[0])  # noqa: PTH100 (pathlib is not yet imported)
-        if path.startswith(_ROOT):
-            _note("path", path[len(_ROOT) :], None)
+        _note_path(arguments[0])
 
 
 sys.addaudithook(_listen)

@@ -1,0 +1,112 @@
+import subprocess
+import sys
+
+import nbformat
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+
+from hookfit import examples
+from hookfit.errors import InputError
+from hookfit.notebooks import NotebookError, as_text, one_compound, prose, run_notebook
+from hookfit.notebooks.pages import lay_out
+from hookfit.notebooks.parameters import check_parameters, read_parameters
+
+DEFAULTS = {"reference": "", "alpha": 0.5, "seed": 1, "full": False, "by": []}
+
+
+@pytest.fixture
+def notebook(tmp_path):
+    cells = [
+        new_markdown_cell("# Title\n\nIntroduction."),
+        new_code_cell('data = ""\nseed = 1', metadata={"tags": ["parameters"]}),
+        new_code_cell("from hookfit.notebooks import *\nstart()"),
+        new_code_cell("seed = 1 / seed\nsimulated('All of it.')"),
+        new_code_cell("provenance()"),
+    ]
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    path = tmp_path / "{in}.ipynb"
+    nbformat.write(new_notebook(cells=cells, metadata={"kernelspec": kernel}), path)
+    return path
+
+
+def test_plain_papermill_refuses_a_misspelt_parameter(notebook, tmp_path):
+    notebook.rename(tmp_path / "in.ipynb")
+    command = [sys.executable, "-m", "papermill", "in.ipynb", "out.ipynb", "-p", "dta", "my.csv"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode != 0
+    assert "no parameter 'dta'. Did you mean 'data'?" in result.stderr
+
+
+def test_a_run_becomes_a_page_with_its_banner_first_and_its_parameters_last(notebook, tmp_path):
+    output = tmp_path / "new {x}" / "out.ipynb"
+    run_notebook(notebook, output, {"seed": 4})
+    page = lay_out(nbformat.read(output, as_version=4))
+    assert page.cells[0].source.index("All of it.") < page.cells[0].source.index("Introduction.")
+    assert all("hide-input" in c.metadata.tags for c in page.cells if c.cell_type == "code")
+    assert as_text("seed = 4") in page.cells[-1].source
+    assert "numpy" in page.cells[-1].source
+
+
+def test_a_failing_cell_is_named(notebook, tmp_path):
+    with pytest.raises(NotebookError, match="cell 4: ZeroDivisionError"):
+        run_notebook(notebook, tmp_path / "out.ipynb", {"seed": 0})
+
+
+@pytest.mark.parametrize(
+    ("passed", "message"),
+    [
+        ({"reference": 7}, "-r"),
+        ({"full": "false"}, "True or False"),
+        ({"seed": 1.5}, "whole number"),
+        ({"alpha": "half"}, "a number"),
+        ({"colour": 1}, "Its parameters are: reference, alpha"),
+    ],
+)
+def test_a_wrong_parameter_is_refused(passed, message):
+    with pytest.raises(InputError, match=message):
+        check_parameters(passed, DEFAULTS)
+
+
+def test_parameters_are_constants():
+    assert read_parameters("a = [1, 1 / 2]  # why\nb: str = 'x'") == {"a": [1, 0.5], "b": "x"}
+    with pytest.raises(InputError, match="b = a"):
+        read_parameters("a = 1\nb = a + 1")
+
+
+@given(st.lists(st.sampled_from([*"<>&$*_`{}[]()#|\\!=-:~", "b", "1.", "&amp;"]), min_size=1))
+def test_text_stays_text_in_markdown(pieces):
+    text = "".join(pieces)
+    _, inline, _ = MarkdownIt().parse(as_text(text))
+    assert [(token.type, token.content) for token in inline.children] == [("text", text)]
+
+
+def test_a_page_drops_the_compilers_notice_but_no_other_message():
+    texts = ["Compiling paper.stan, once.\n", "Compiling hill.stan.\nRuntimeWarning: overflow\n"]
+    outputs = [new_output("stream", name="stderr", text=text) for text in texts]
+    (cell,) = lay_out(new_notebook(cells=[new_code_cell("fit()", outputs=outputs)])).cells
+    assert [output.text for output in cell.outputs] == ["RuntimeWarning: overflow\n"]
+
+
+def test_without_the_authors_data_a_chapter_says_so_and_simulates(tmp_path, monkeypatch):
+    shown = []
+    monkeypatch.setattr(prose, "_display", lambda text, metadata: shown.append(text))
+    monkeypatch.setattr("pooch.os_cache", lambda name: tmp_path)
+    monkeypatch.setenv("HOOKFIT_DATA", "")
+    monkeypatch.setenv("HOOKFIT_DATA_URL", "file:///nowhere")
+    curve, is_authors = one_compound()
+    assert not is_authors
+    assert "Simulated" in curve.compound
+    assert "reproduces no published value" in shown[0]
+
+
+def test_a_chapter_takes_the_compound_asked_for_or_refuses():
+    data = str(examples.path("nine-compounds"))
+    curve, is_authors = one_compound(data, compound="Compound 3", unit="")
+    assert (curve.compound, len(curve.response), is_authors) == ("Compound 3", 72, False)
+    with pytest.raises(InputError, match="It has 'Compound 1'"):
+        one_compound(data, compound="3")
+    with pytest.raises(InputError, match="name that file in data"):
+        one_compound(controls="controls.csv")
