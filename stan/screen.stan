@@ -13,6 +13,7 @@ data {
   vector[n_doses] signal; // smoothed signal left, as a fraction of vehicle
   matrix[n_doses, n_doses] correlation; // of the smooth remainder
   real<lower=0> least_noise;
+  vector[2] g_limits;
   vector[2] theta_prior, g_prior, gap_prior, g2_prior, eta_prior, tau_prior;
   vector[2] noise_prior, shared_prior, shrink_prior, nu_prior;
   vector[2] vehicle_prior, level_prior, second_prior;
@@ -23,7 +24,8 @@ transformed data {
 }
 parameters {
   real<lower=theta_prior[1], upper=theta_prior[2]> theta;
-  real<lower=0> g, gap, g2, eta, tau, noise;
+  real<lower=g_limits[1], upper=g_limits[2]> g;
+  real<lower=0> gap, g2, eta, tau, noise;
   real<lower=0, upper=1> shared, shrink;
   real<lower=2> nu;
   vector<multiplier=sqrt(2 / nu)>[n_wells] log_weight;

@@ -25,6 +25,8 @@ BENCHMARK_RESPONSE = 10.0
 """Points by which a curve has left its baseline at the point of departure."""
 FALLING_SLOPE = 5.0
 """Points per log10 unit above which a curve that ends at its lowest value is still falling."""
+SPENT = 5.0
+"""Percent of the signal below which a curve has nowhere left to fall."""
 DC50_TOLERANCE = 0.15
 """How far (log10) the signal still left may be able to move DC50 before it is only a bound."""
 _LEAST_VEHICLE = 20.0
@@ -61,7 +63,7 @@ def _read_curves(
             if value < lowest:
                 lowest, bottom, area = value, point, running
         slope = (values[-1] - values[-2]) / step
-        falling = bottom == len(grid) - 1 and slope < -FALLING_SLOPE
+        falling = bottom == len(grid) - 1 and slope < -FALLING_SLOPE and lowest > floor + SPENT
 
         dc50, censor = _first_crossing(grid, values, (baseline + lowest) / 2)
         if lowest >= baseline:

@@ -37,6 +37,7 @@ class Screen(Model):
     theta_margins: Pair = (1.5, 2.0)
     """θ is uniform from this far below the lowest dose to this far above the highest."""
     g_prior: Pair = (np.log(3.0), 0.42)
+    g_limits: Pair = (0.5, 16.0)
     gap_prior: Pair = (np.log(5.0), 0.85)
     g2_prior: Pair = (np.log(2.6), 0.3)
     eta_prior: Pair = (np.log(0.005), 1.6)
@@ -56,7 +57,9 @@ class Screen(Model):
     def stan_data(self, curve: Curve) -> dict[str, Any]:
         scales, basis = self.scales(curve), self._basis(curve, curve.doses)
         below, above = self.theta_margins
-        priors = {name: list(value) for name, value in vars(self).items() if name.endswith("_prior")}
+        priors = {
+            name: list(value) for name, value in vars(self).items() if name.endswith("_prior")
+        }
         return priors | {
             "n_doses": len(curve.doses),
             "n_wells": len(curve.response),
@@ -65,6 +68,7 @@ class Screen(Model):
             "response": curve.response * curve.orientation / scales.unit,
             "signal": scales.signal,
             "correlation": basis @ basis.T,
+            "g_limits": list(self.g_limits),
             "least_noise": self.least_noise,
             "theta_prior": [curve.doses[0] - below, curve.doses[-1] + above],
             "vehicle_prior": list(scales.vehicle_prior),
@@ -112,8 +116,9 @@ class Screen(Model):
             float(full),
             rng,
         )
-        curves *= self.scales(curve).unit
-        return curves.swapaxes(1, 2).reshape(-1, len(grid))[: len(draws["mu"])]
+        scales = self.scales(curve)
+        curves = np.multiply(curves.swapaxes(1, 2), scales.unit, order="C").reshape(-1, len(grid))
+        return np.maximum(curves, scales.floor, out=curves)[: len(draws["mu"])]
 
     def baseline(self, curve: Curve, draws: Draws) -> Array:
         return draws["mu"] * self.scales(curve).unit

@@ -13,10 +13,11 @@ _VEHICLE_SD = 0.05
 
 @dataclass(frozen=True)
 class Scales:
-    """Plug-in quantities, all but `unit` on the model's scale.
+    """Plug-in quantities, all but `unit` and `floor` on the model's scale.
 
     Attributes:
         unit: Percentage points to one model unit: 100, unless the response goes well past that.
+        floor: The lowest that a curve can go, in points: no signal at all, unless wells are lower.
         signal: The smoothed signal left at each dose, as a fraction of vehicle; noise follows it.
         vehicle_prior: Mean and SD of the vehicle's level.
         noise_prior: Centre and scale of the log SD of a well at full signal.
@@ -24,6 +25,7 @@ class Scales:
     """
 
     unit: float
+    floor: float
     signal: Array
     vehicle_prior: tuple[float, float]
     noise_prior: tuple[float, float]
@@ -73,6 +75,7 @@ def measure_scales(curve: Curve) -> Scales:
     fall = smoothed * curve.orientation
     return Scales(
         unit=unit,
+        floor=min(-100.0, float(curve.response.min())) if curve.direction == "down" else -np.inf,
         signal=np.maximum(1 + smoothed / 100, 0.05),
         vehicle_prior=vehicle,
         noise_prior=(float(log_noise), precision**-0.5),

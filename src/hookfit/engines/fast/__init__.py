@@ -6,7 +6,7 @@ import numpy as np
 
 from hookfit.curves import Curve
 from hookfit.engines.base import Sample
-from hookfit.engines.fast.priors import LEAST, SPREAD, START
+from hookfit.engines.fast.priors import LEAST, MOST, SPREAD, START
 from hookfit.engines.fast.problems import state_problem
 from hookfit.engines.fast.sampler import run_chains
 from hookfit.errors import FitError
@@ -30,9 +30,9 @@ def sample(
 ) -> Iterator[Sample]:
     """Yield ever more thinned samples of the same size; see `Engine`."""
     problem, names = state_problem(model, curve)
-    start, spread, least = (problem.priors[:, [column]] for column in (START, SPREAD, LEAST))
+    start, spread, least, most = problem.priors.T[[START, SPREAD, LEAST, MOST], :, None]
     history = start + spread * rng.standard_normal((8, len(names), CHAINS))
-    history = np.where(np.exp(history) > least, history, start)
+    history = np.where((least < np.exp(history)) & (np.exp(history) < most), history, start)
     stages = [(round(share * (warmup or WARMUP)), 1) for share in _WARMUP_STAGES]
     draws = draws or DRAWS
     for sweeps in THINNING:

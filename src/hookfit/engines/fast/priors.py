@@ -13,7 +13,7 @@ IMPOSSIBLE = -1e30
 
 
 class Prior(NamedTuple):
-    """A family with its two constants in Stan's order, cut off below `least`.
+    """A family with its two constants in Stan's order, cut off outside `least` to `most`.
 
     `start` and `spread` say roughly where to look, on the unconstrained scale: the logit for
     UNIFORM and BETA, and the log for the rest. LOG_STUDENT has four degrees of freedom.
@@ -25,9 +25,10 @@ class Prior(NamedTuple):
     start: float
     spread: float
     least: float = -math.inf
+    most: float = math.inf
 
 
-START, SPREAD, LEAST = (Prior._fields.index(name) for name in ("start", "spread", "least"))
+START, SPREAD, LEAST, MOST = map(Prior._fields.index, ("start", "spread", "least", "most"))
 
 
 @inner
@@ -50,4 +51,5 @@ def constrain(priors: Array, row: int, free: Lanes) -> tuple[Lanes, Lanes]:
         density = (free - first) * (free - first) * (-0.5 / second**2)
     else:
         density = -2.5 * log(1.0 + (free - first) * (free - first) * (0.25 / second**2))
-    return value, where(value < priors[row, LEAST], IMPOSSIBLE, density)
+    density = where(value < priors[row, LEAST], IMPOSSIBLE, density)
+    return value, where(priors[row, MOST] < value, IMPOSSIBLE, density)

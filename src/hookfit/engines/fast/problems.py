@@ -80,9 +80,10 @@ def _screen(model: Screen, curve: Curve) -> tuple[Problem, tuple[str, ...]]:
     low, high = data["theta_prior"]
     midpoint = model.scales(curve).midpoint
     (log_noise, noise_spread), (shape, rate) = data["noise_prior"], data["nu_prior"]
+    (log_g, g_spread), (g_least, g_most) = data["g_prior"], data["g_limits"]
     priors = {
         "theta": Prior(family.UNIFORM, low, high, log((midpoint - low) / (high - midpoint)), 1.5),
-        "g": lognormal("g")._replace(family=family.LOG_STUDENT),
+        "g": Prior(family.LOG_STUDENT, log_g, g_spread, log_g, g_spread, g_least, g_most),
         **{name: lognormal(name) for name in ("gap", "g2", "eta", "tau")},
         "noise": Prior(family.LOG_STUDENT, log_noise, noise_spread, log_noise, 0.6),
         "shared": beta("shared"),

@@ -1,0 +1,168 @@
+"""Simulation-based calibration of the fast engine (Talts et al., 2018).
+
+Draw parameters from the prior, simulate wells, and fit them. If the sampler is right, the rank of
+each true value among its posterior draws is uniform.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from unittest.mock import patch
+
+import numpy as np
+import pandas as pd
+from scipy import special, stats
+
+from hookfit.curves import Array, Curve
+from hookfit.engines import fast
+from hookfit.engines.fast import priors as family
+from hookfit.engines.fast.posterior import Problem
+from hookfit.estimates import read_estimates
+from hookfit.fitting import fit_curve
+from hookfit.models import Paper, Screen
+from hookfit.models.screen_scales import Scales
+from hookfit.settings import Settings
+from studies.record import write_table
+
+SEED = 3301
+DOSES = np.linspace(-10, -5, 9)
+DOSE_INDEX = np.repeat(np.arange(len(DOSES)), [2, 2, 1, 2, 3, 2, 2, 1, 2])
+BINS = 10
+LEVEL = 0.001
+"""A sampler fails if any quantity's p-value, times the number of quantities, is below this."""
+
+Simulated = tuple[Curve, dict[str, float]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class _FixedScreen(Screen):
+    """Calibration needs a prior that does not look at the wells."""
+
+    def scales(self, curve: Curve) -> Scales:
+        signal = np.linspace(1, 0.3, len(DOSES))
+        return Scales(100.0, -np.inf, signal, (0.0, 0.02), (np.log(0.06), 0.3), -7.5)
+
+
+def _within(draw: Callable[[], float], least: float, most: float = np.inf) -> float:
+    while not least < (value := draw()) < most:
+        pass
+    return value
+
+
+def _simulate_screen(model: Screen, rng: np.random.Generator) -> Simulated:
+    scales = model.scales(Curve("", DOSES, DOSES))
+    below, above = model.theta_margins
+
+    def log_student(centre: float, scale: float) -> float:
+        return np.exp(centre + scale * rng.standard_t(4))
+
+    true = {
+        name: rng.lognormal(*getattr(model, f"{name}_prior"))
+        for name in ("gap", "g2", "eta", "tau")
+    }
+    true |= {
+        "theta": rng.uniform(DOSES[0] - below, DOSES[-1] + above),
+        "g": _within(lambda: log_student(*model.g_prior), *model.g_limits),
+        "noise": log_student(*scales.noise_prior),
+        "shared": rng.beta(*model.shared_prior),
+        "shrink": rng.beta(*model.shrink_prior),
+        "nu": _within(lambda: rng.gamma(model.nu_prior[0], 1 / model.nu_prior[1]), 2),
+        "mu": rng.normal(*scales.vehicle_prior) + rng.normal(0, true["tau"]),
+    }
+    grid = np.linspace(DOSES[0], DOSES[-1], 16 * (len(DOSES) - 1) + 1)
+    correlation = np.exp(-(np.subtract.outer(grid, grid) ** 2) / model.rho**2)
+    factor = np.linalg.cholesky(correlation + 1e-10 * np.eye(len(grid)))
+    after = rng.normal(*model.level_prior) + true["eta"] * factor @ rng.normal(size=len(grid))
+    past = grid - true["theta"]
+    after += rng.normal(*model.second_prior) * special.expit(true["g2"] * (past - true["gap"]))
+    curve = true["mu"] + special.expit(true["g"] * past) * (after - true["mu"])
+
+    sd = model.least_noise + true["noise"] * (1 + true["shrink"] * (scales.signal - 1))
+    means = rng.normal(curve[::16], np.sqrt(true["shared"]) * sd)
+    scatter = np.sqrt(1 - true["shared"]) * rng.standard_t(true["nu"], len(DOSE_INDEX))
+    wells = means[DOSE_INDEX] + sd[DOSE_INDEX] * scatter
+    baseline = np.array([100 * true["mu"]])
+    estimates = read_estimates(grid, 100 * curve[None], baseline, baseline_is_vehicle=True)
+    true |= {name: estimates[name][0] for name in ("log10_dc50", "dmax", "hook")}
+    return Curve("simulated", DOSES[DOSE_INDEX], 100 * wells), true | {"dose_mean": means[-1]}
+
+
+def _simulate_paper(model: Paper, rng: np.random.Generator) -> Simulated:
+    prior = model.draw_prior(DOSES, 1, rng)
+    wells, controls = model.draw_wells(prior, DOSE_INDEX, 8, rng)
+    true = {name: values.ravel()[-1] for name, values in prior.items()}
+    return Curve("simulated", DOSES[DOSE_INDEX], wells[0], controls[0]), true
+
+
+def _count_wells_twice(problem: Problem) -> Problem:
+    return problem._replace(
+        readings=np.tile(problem.readings, 2),
+        site=np.tile(problem.site, 2),
+        wells_at=2 * problem.wells_at,
+    )
+
+
+def _forget_jacobian(problem: Problem) -> Problem:
+    """As if the lognormal and gamma priors had been moved to the log scale without one."""
+    priors = problem.priors.copy()
+    kind, _, second = priors.T[:3]
+    priors[:, 1] -= (kind == family.LOGNORMAL) * second**2 + (kind == family.GAMMA)
+    return problem._replace(priors=priors)
+
+
+SAMPLERS: dict[str, Callable[[Problem], Problem]] = {
+    "as shipped": lambda problem: problem,
+    "broken: counts wells twice": _count_wells_twice,
+    "broken: forgets a Jacobian": _forget_jacobian,
+}
+MODELS = {
+    "screen": (_FixedScreen(), _simulate_screen),
+    "paper": (Paper(fixed_scale=1.0), _simulate_paper),
+}
+
+
+def calibrate(model_name: str, sampler: str, *, repeats: int, seed: int) -> pd.DataFrame:
+    """One row a quantity: its ranks counted in BINS bins, and the p-value of their uniformity."""
+    model, simulate = MODELS[model_name]
+    state_problem, rng = fast.state_problem, np.random.default_rng(seed)
+
+    def restated(*arguments: object) -> tuple[Problem, tuple[str, ...]]:
+        problem, names = state_problem(*arguments)
+        return SAMPLERS[sampler](problem), names
+
+    ranks = []
+    with patch.object(fast, "state_problem", restated):
+        for repeat in range(repeats):
+            curve, true = simulate(model, rng)
+            settings = Settings(seed=seed + repeat, grid_points=16 * (len(DOSES) - 1) + 1)
+            fit = fit_curve(curve, settings, model=model)
+            draws = (
+                fit.estimates | fit.parameters | {"dose_mean": fit.parameters["dose_mean"].T[-1]}
+            )
+            ranks.append({name: _rank(draws[name], value, rng) for name, value in true.items()})
+
+    rows = []
+    for quantity, values in pd.DataFrame(ranks).items():
+        counts, _ = np.histogram(values, BINS, (0, 1))
+        row = {"model": model_name, "sampler": sampler, "quantity": quantity}
+        row |= {f"bin_{number + 1}": count for number, count in enumerate(counts)}
+        rows.append(row | {"p_value": stats.chisquare(counts).pvalue})
+    return pd.DataFrame(rows)
+
+
+def _rank(draws: Array, truth: float, rng: np.random.Generator) -> float:
+    """The share of draws below the truth, with ties (censored values) broken at random."""
+    ties = np.sum(draws == truth) + 1
+    return (np.sum(draws < truth) + rng.random() * ties) / (draws.size + 1)
+
+
+def passes(table: pd.DataFrame) -> bool:
+    return bool(table.p_value.min() * len(table) >= LEVEL)
+
+
+def main() -> None:
+    tables = [
+        calibrate(model, sampler, repeats=2000 if sampler == "as shipped" else 500, seed=SEED)
+        for model in MODELS
+        for sampler in SAMPLERS
+    ]
+    write_table("calibration", pd.concat(tables), seed=SEED)
