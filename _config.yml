@@ -29,6 +29,5 @@ sphinx:
     bibtex_default_style: plain
     autodoc_member_order: bysource
     autodoc_typehints: none
-    autodoc_preserve_defaults: true
     default_role: code
     napoleon_use_ivar: true
