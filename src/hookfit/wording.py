@@ -59,6 +59,8 @@ def shorten(text: object, longest: int) -> str:
 def qualifier(row: Row, estimate: str) -> str:
     """`<` or `>` where the estimate is only a bound, else empty."""
     found = row.get(f"{estimate}_qualifier")
+    if estimate == "pod" and qualifier(row, "dc50") == "<":
+        return "<"  # a curve past halfway at the lowest dose left its baseline before it
     return found if isinstance(found, str) and found in ("<", ">") else ""
 
 

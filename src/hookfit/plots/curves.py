@@ -21,6 +21,10 @@ RUN_COLOURS = [shade for shade in PALETTE if shade not in [COLOURS[name] for nam
 _BAND_DRAWS = 1000
 
 
+def _listed(fit: "CurveFit | Sequence[CurveFit]") -> list["CurveFit"]:
+    return list(fit) if isinstance(fit, Sequence) else [fit]
+
+
 def _control_position(curve: Curve) -> float:
     """Controls have no dose, so they stand a little to the left of the lowest."""
     return float(curve.doses[0] - max(0.12 * np.ptp(curve.doses), 0.1))
@@ -78,6 +82,7 @@ def plot_curve(
     title: str | None = None,
     colour: str = COLOURS["fit"],
     legend: bool = True,
+    runs: Sequence[str] = (),
 ) -> Axes:
     """One compound: wells, controls, the fitted curve with its 95% band, and its estimates.
 
@@ -93,14 +98,17 @@ def plot_curve(
         title: The compound's name by default.
         colour: Of a single fit's curve; runs take the palette's colours.
         legend: Whether to write the estimates out.
+        runs: Every run's name, so that a run has one colour in all of a figure's panels.
     """
-    fits = list(fit) if isinstance(fit, Sequence) else [fit]
+    fits = _listed(fit)
     ax, curve, several = axes_for(ax), fits[0].curve, len(fits) > 1
+    runs = list(runs) or [one.curve.run for one in fits]
+    by_run = several or len(runs) > 1
     bands = [band_of(one, one.settings.grid_points, _BAND_DRAWS) for one in fits]
-    for index, (one, band) in enumerate(zip(fits, bands, strict=True)):
-        shade = RUN_COLOURS[index % len(RUN_COLOURS)] if several else colour
-        plot_wells(one.curve, ax=ax, colour=shade if several else COLOURS["wells"])
-        label = literal(f"Run {one.curve.run}") if 1 < len(fits) <= len(RUN_COLOURS) else None
+    for one, band in zip(fits, bands, strict=True):
+        shade = RUN_COLOURS[runs.index(one.curve.run) % len(RUN_COLOURS)] if by_run else colour
+        plot_wells(one.curve, ax=ax, colour=shade if by_run else COLOURS["wells"])
+        label = literal(f"Run {one.curve.run}") if 1 < len(runs) <= len(RUN_COLOURS) else None
         _draw_band(ax, band, shade, label)
     # The whole scale is always shown, or the noise of a flat curve would look like an effect.
     ax.update_datalim([(curve.doses[0], -100 * curve.orientation), (curve.doses[0], 0)])
@@ -132,7 +140,7 @@ def _draw_mark(ax: Axes, mark: Mark, colour: str) -> None:
         color=colour,
         markersize=10 if mark.is_bound else 7,
         markeredgecolor="white",
-        zorder=5,
+        zorder=6 if colour == COLOURS["dc50"] else 5,
         label=mark.label,
     )
 
@@ -157,6 +165,8 @@ def plot_curves(
         sharey=True,
         squeeze=False,
     )
+    panels = [_listed(fit) for fit in fits]
+    runs = {one.curve.run: None for panel in panels for one in panel}
     key = {}
     for index, ax in enumerate(axes.flat):
         if index >= len(fits):
@@ -170,6 +180,7 @@ def plot_curves(
             summary=summaries[index] if summaries else None,
             title=titles[index] if titles else None,
             legend=False,
+            runs=list(runs) if max(map(len, panels)) > 1 else (),
         )
         ax.set(xlabel="", ylabel="")
         ax.locator_params(axis="x", nbins=4)

@@ -21,6 +21,10 @@ from hookfit.plots.style import (
 from hookfit.wording import terms
 
 
+def _percent(chance: float) -> str:
+    return ">99" if chance > 99 else f"{chance:.0f}" if chance > 0.5 else ""
+
+
 def _height(rows: int) -> float:
     return 1.3 + 0.32 * rows
 
@@ -74,7 +78,7 @@ def plot_rank_probabilities(
         vmin=0,
         vmax=100,
         cmap=sns.blend_palette(["#f5f8fb", PALETTE[5], COLOURS["fit"], "#003b5c"], as_cmap=True),
-        annot=shown.map(lambda chance: f"{chance:.0f}" if chance > 0.5 else "").to_numpy(),
+        annot=shown.map(_percent).to_numpy(),
         fmt="",
         annot_kws={"fontsize": 8.5},
         linewidths=1,
@@ -155,7 +159,7 @@ def plot_alpha_ranks(
         ends = [end for end in (0, -1) if row.iloc[end] <= top]
         for end in ends or [int(np.argmin(places))]:
             ax.annotate(
-                literal(name, 20),
+                literal(name, 18),
                 (steps[end], places[end]),
                 (-7 if end == 0 else 7, 0 if ends else 7),
                 textcoords="offset points",
@@ -165,11 +169,13 @@ def plot_alpha_ranks(
                 fontsize=9,
             )
     potency, depth = terms(direction)
-    alone = {1: f"1\n{potency} alone", 0: f"0\n{depth} alone"}
+    alone = {1: f"1\n{potency}\nalone", 0: f"0\n{depth}\nalone"}
     ticks = [alone.get(a, str(Fraction(a).limit_denominator(100))) for a in shown.columns]
     ax.set_xticks(steps, ticks)
     ax.set_yticks(range(1, last + 1), [n if n <= top else "lower" for n in range(1, last + 1)])
-    room = min(0.25 + 0.075 * max(len(str(name)) for name in shown.index), 1.7) * len(steps) / 5
+    longest = max(len(literal(name, 18)) for name in shown.index)
+    share = min((12 + 5.8 * longest) / (72 * ax.bbox.width / ax.figure.dpi), 0.33)
+    room = max(steps[-1], 1) * share / (1 - 2 * share)
     ax.set(xlim=(-room, steps[-1] + room), ylim=(last + 0.5, 0.5), ylabel="Rank")
     ax.set_xlabel(f"α, the weight of {potency} against {depth}")
     return ax

@@ -20,6 +20,13 @@ OUTPUTS = ("report", "results.xlsx", "figures")
 """What `write_report` adds to a results folder."""
 
 
+_BAR = {
+    "desc": "Report",
+    "bar_format": "{desc} {bar:40} {percentage:3.0f}% {elapsed}",
+    "ascii": " ━",
+}
+
+
 def write_report(results: "Results", *, progress: bool = False) -> Path:
     """Add the report, workbook and figures to the results' folder, and return the page's path.
 
@@ -37,7 +44,9 @@ def write_report(results: "Results", *, progress: bool = False) -> Path:
         # Paths from the results folder keep the user's own folders out of what is sent on.
         parameters = {"results": ".", "figures": str(figures.relative_to(results.folder))}
         try:
-            run_notebook(NOTEBOOK, executed, parameters, cwd=results.folder, progress=progress)
+            run_notebook(
+                NOTEBOOK, executed, parameters, cwd=results.folder, progress=progress and _BAR
+            )
         except NotebookError as error:
             # Its last line points to the executed notebook, which goes with the staged files.
             cause = str(error).rpartition("\n")[0]

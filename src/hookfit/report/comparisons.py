@@ -13,7 +13,9 @@ MOST_COLUMNS = 24
 
 
 def _ratio(value: float) -> str:
-    return f"{float(f'{value:.2g}'):,g}" if value < 1e6 else f"{value:.1e}"
+    if 0.1 <= value < 10:
+        return f"{value:.2f}" if value < 2 else f"{value:.1f}"
+    return f"{float(f'{value:.2g}'):,g}"
 
 
 def _fold(row: Row, name: str) -> Cell:
@@ -21,7 +23,8 @@ def _fold(row: Row, name: str) -> Cell:
     value, bound = row.get(name, math.nan), qualifier(row, name)
     if not math.isfinite(value):
         return Cell("", math.nan)
-    span = "" if bound else f"{_ratio(row[f'{name}_lo'])} to {_ratio(row[f'{name}_hi'])}"
+    low, high = row[f"{name}_lo"], row[f"{name}_hi"]
+    span = "" if bound or low == high else f"{_ratio(low)} to {_ratio(high)}"
     return Cell(f"{bound} {_ratio(value)}×".lstrip(), value, span)
 
 
@@ -101,7 +104,7 @@ def runs(screen: Screen) -> Section:
         own = {run["run"]: run for run in screen.runs[screen.key(row)]}
         cells = screen.name_cells(row) | {"Pooled": _potency(row)}
         each.append(
-            cells | {f"Run\n{run}": _potency(own.get(run)) for run in list(names)[:MOST_COLUMNS]}
+            cells | {f"Run {run}": _potency(own.get(run)) for run in list(names)[:MOST_COLUMNS]}
         )
     return section(
         "runs.html",
@@ -109,5 +112,6 @@ def runs(screen: Screen) -> Section:
         variation=table(variation, "Variation between runs"),
         drift=table(drift, "Drift"),
         each=table(each, "Each run"),
+        single=[g.label for g in screen.groups if len(results.posteriors(**g.values).runs) < 2],
         hidden=max(len(names) - MOST_COLUMNS, 0),
     )

@@ -119,7 +119,9 @@ def ranking(screen: Screen) -> Section:
                 p_best = group.p_best.get(row["compound"], math.nan)
                 cells["Chance best"] = chance(p_best if group.has_contest else math.nan)
             if reference is not None:
-                cells["Beats reference"] = chance(row["p_better"])
+                own = Cell("", math.nan, note="reference")
+                is_own = row["compound"] == reference
+                cells["Beats reference"] = own if is_own else chance(row["p_better"])
             rows.append(cells | {"Flags": lines(flags_of(row))})
             labels.append(group.label)
     listing = table(rows, "Ranking", groups=labels if len(screen.groups) > 1 else ())
@@ -134,7 +136,7 @@ def _advice(screen: Screen, row: Row) -> list[str]:
     advice = {
         "Add replicates to settle whether it is active.": row["status"] == "inconclusive",
         f"Test lower doses to measure its {screen.potency}.": qualifier(row, "dc50") == "<",
-        "Test higher doses, if it dissolves.": has_effect and qualifier(row, "dmax") == ">",
+        "Test higher doses, if it dissolves.": qualifier(row, "dmax") == ">",
         f"Its effect peaks near {format_dose(row['conc_at_dmax_nm'])}; more does less.": (
             has_effect and row["p_hook"] >= 0.5
         ),

@@ -40,7 +40,8 @@ def _view(screen: Screen, row: Row) -> Markup:
         (screen.depth, estimate(row, "dmax")),
         ("PoD", estimate(row, "pod")),
         (f"Absolute {screen.potency}", estimate(row, "abs_dc50")),
-        (f"Dose at {screen.depth}", estimate(row, "conc_at_dmax")),
+        # On a plateau the lowest point could be anywhere.
+        *[(f"Dose at {screen.depth}", estimate(row, "conc_at_dmax"))] * (row["p_hook"] >= 0.5),
         ("Chance of a hook", chance(row["p_hook"])),
         ("Chance of activity", chance(row["p_active"])),
     ]

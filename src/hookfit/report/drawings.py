@@ -74,7 +74,7 @@ def _response_range(wells: Wells, bands: Sequence[Band], direction: str) -> tupl
     scale = np.concatenate([[10, -100] if direction == "down" else [-10, 100], *shown])
     low, high, reach = scale.min(), scale.max(), 0.5 * np.ptp(scale)
     everything = np.concatenate(
-        [scale, responses, *(b.low for b in bands), *(b.high for b in bands)]
+        [scale, responses, wells.controls, *(b.low for b in bands), *(b.high for b in bands)]
     )
     low, high = max(everything.min(), low - reach), min(everything.max(), high + reach)
     return low - 0.04 * (high - low), high + 0.04 * (high - low)
@@ -127,7 +127,7 @@ def curve(
         strict=True,
     )
     controls = wells.controls[_evenly(len(wells.controls), _MOST_CONTROLS)]
-    named = ESTIMATES if row["status"] in ("active", "inconclusive") else ()
+    named = ESTIMATES[::-1] if row["status"] in ("active", "inconclusive") else ()
     marks = {name: place_estimate(name, row, direction, bands) for name in named}
     return render(
         "curve.svg",

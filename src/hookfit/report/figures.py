@@ -18,7 +18,7 @@ from hookfit.report.screen import MOST_GROUPS, Group, Screen
 
 NAMED = 12
 """The compounds that a figure names."""
-_PANELS, _MOST_GROUPS_WITH_PANELS = 6, 6
+_PANELS, _MOST_GROUPS_IN_FULL = 6, 6
 
 
 def comparison(screen: Screen, folder: str | Path = "") -> Section:
@@ -55,7 +55,8 @@ def _stem(name: str, number: int, group: Group) -> str:
 def _draw(screen: Screen, group: Group) -> Iterator[tuple[str, Figure]]:
     results, direction = screen.results, screen.results.direction
     leaders = group.summary[group.summary["status"] != "failed"].head(_PANELS).to_dict("records")
-    if leaders and len(screen.groups) <= _MOST_GROUPS_WITH_PANELS:
+    in_full = len(screen.groups) <= _MOST_GROUPS_IN_FULL
+    if leaders and in_full:
         fits = [results.fits(row["compound"], **group.values) for row in leaders]
         if len(leaders) == 1:
             yield "curves", plots.plot_curve(fits[0], summary=leaders[0]).figure
@@ -81,6 +82,11 @@ def _draw(screen: Screen, group: Group) -> Iterator[tuple[str, Figure]]:
     yield "rank-probabilities", ax.figure
     plots.plot_alpha_ranks(places, direction=direction, top=NAMED, ax=(ax := _titled_axes(group)))
     yield "alpha", ax.figure
+    if in_full:
+        names = group.summary.dropna(subset="dc50_nm")["compound"][:NAMED]
+        draws = {name: results.draws(name, **group.values) for name in names}
+        plots.plot_posteriors(draws, direction=direction, ax=(ax := _titled_axes(group)))
+        yield "potency-posteriors", ax.figure
 
 
 @styled

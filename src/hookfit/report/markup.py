@@ -17,8 +17,6 @@ _templates = Environment(
     loader=PackageLoader("hookfit.report"),
     autoescape=True,
     undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
     auto_reload=False,
 )
 _templates.filters |= {"chance": format_chance, "of": count}

@@ -1,8 +1,10 @@
 """Can the numbers be trusted? Plate QC, the wells left out, and the sampler's diagnostics."""
 
 import pandas as pd
+from markupsafe import Markup
 from matplotlib.colors import to_hex
 
+from hookfit.assay import qc
 from hookfit.diagnostics import MAX_R_HAT, MIN_ESS
 from hookfit.plots.plates import HEAT, KEY, map_plate
 from hookfit.report import drawings
@@ -21,7 +23,7 @@ from hookfit.report.markup import (
 from hookfit.report.screen import Screen
 from hookfit.wording import Row
 
-_WORST_FITS = 10
+_WORST_FITS, _WELLS_UNFOLDED = 10, 12
 _QC_COLUMNS = {
     "z_prime": ("Z′", ".2f", ""),
     "vehicle_cv": ("Vehicle CV", ".1f", "%"),
@@ -61,6 +63,7 @@ def plates(screen: Screen) -> Section:
         table=table(rows, "Plate QC", page_length=10),
         cards=deck(cards, open_up_to=8, back="plate-qc") if cards else "",
         key=KEY,
+        limits=qc,
     )
 
 
@@ -74,9 +77,17 @@ def _plate_cells(screen: Screen, plate: Row, name: Cell) -> dict[str, Cell | str
             heading: number(plate[column], form, unit)
             for column, (heading, form, unit) in _QC_COLUMNS.items()
         },
-        "Normalised against": lines([plate["normalisation"]]),
+        "Normalised": lines([plate["normalisation"]]),
         "Problems": lines(plate["problems"].split("; ")),
     }
+
+
+def _places(places: list[str]) -> Cell:
+    """Wells by name, folded away if they are many."""
+    if len(places) <= _WELLS_UNFOLDED:
+        return lines([", ".join(places)])
+    folded = Markup("<details><summary>{}, …</summary>{}</details>")
+    return Cell(folded.format(places[0], ", ".join(places[1:])), kind="remarks")
 
 
 def left_out(screen: Screen) -> Section:
@@ -93,7 +104,7 @@ def left_out(screen: Screen) -> Section:
             "Plate": same[0]["plate"],
             "Reason": lines([same[0]["left_out"]]),
             "Count": number(len(same)),
-            "Wells": lines([", ".join(well["well"] or well["source"] for well in same)]),
+            "Wells": _places([well["well"] or well["source"] for well in same]),
         }
         for same in sorted(found.values(), key=lambda same: same[0]["role"] == "ignore")
     ]

@@ -1,5 +1,6 @@
 """Results as the report's sections share them: rows with anchors, groups, and median curves."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -169,5 +170,5 @@ class Screen:
 
 
 def flags_of(row: Row) -> list[str]:
-    """A row's flags, one by one."""
-    return [flag for flag in row["flags"].split("; ") if flag]
+    """A row's flags, one by one. A semicolon within brackets does not end a flag."""
+    return [flag for flag in re.split(r"; (?![^()]*\))", row["flags"]) if flag]

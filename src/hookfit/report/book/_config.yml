@@ -4,6 +4,7 @@ only_build_toc_files: true
 sphinx:
   extra_extensions: [hookfit.notebooks.pages]
   config:
+    nb_remove_code_source: true
     html_theme: theme
     html_theme_path: ["."]
     html_theme_options: {}

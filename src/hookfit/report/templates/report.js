@@ -17,7 +17,7 @@ DataTable.type("words", {
 
 function makeSortable(element) {
   const menu = element.closest(".listing").querySelector(".groups");
-  const long = element.tBodies[0].rows.length > element.dataset.pageLength;
+  const long = element.tBodies[0].rows.length > 2 * element.dataset.pageLength;
   const table = new DataTable(element, {
     order: [],
     autoWidth: false,
