@@ -43,12 +43,15 @@ def test_a_hook_is_read_on_its_falling_limb(dmax, peak, separation):
         (hill(90, -5.2), 1, 1),
         (hill(100, -5.5, 2), 0, 1),  # too little is left to move DC50
         (hill(103, -5.7, 2), 0, 0),  # nothing is left at all
+        (hill(250, -5.2), 1, 1),  # far past −100, so this scale has no floor
+        (hill(12, -5, 2), 0, 0),  # has not left its baseline
         (np.zeros_like, 1, 0),
     ],
 )
 def test_censoring(effect, dc50_censor, dmax_censor):
     found = read(effect)
     assert (found["dc50_censor"], found["dmax_censor"]) == (dc50_censor, dmax_censor)
+    assert found["pod_censor"] == (effect(GRID[-1]) < 10) * 1 - (effect(GRID[0]) > 10)
     assert GRID[0] <= found["log10_dc50"] <= GRID[-1]
 
 

@@ -14,6 +14,8 @@ Direction = Literal["down", "up"]
 
 # Converting units or scales changes the last bits, which a sampler would amplify.
 DECIMALS = 6
+OVERSHOOT = 10.0
+"""Points past −100 which show that a scale, set by a weak control, has no floor there."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hookfit.curves import Array
+from hookfit.curves import OVERSHOOT, Array
 from hookfit.models.base import Draws
 from hookfit.numerics.compiled import cached, inner
 
@@ -15,11 +15,13 @@ ESTIMATES = {
     "log10_abs_dc50": "first dose at which half of the vehicle's signal is gone",
     "abs_dc50_censor": "as dc50_censor",
     "log10_pod": "the point of departure",
+    "pod_censor": "as dc50_censor",
     "log10_conc_at_dmax": "the dose at the lowest value",
     "hook": "the rebound from the lowest value to the top dose, in percentage points",
     "auc": "area between baseline and curve up to the dose at Dmax, in points × log10 units",
     "top_slope": "slope at the top dose in points per log10 unit; negative while the effect grows",
 }
+_COUNT = len(ESTIMATES)
 
 BENCHMARK_RESPONSE = 10.0
 """Points by which a curve has left its baseline at the point of departure."""
@@ -50,7 +52,7 @@ def _read_curves(
     grid: Array, curves: Array, baselines: Array, floor: float, rescale: bool
 ) -> Array:
     """One row for each of ESTIMATES, in its order."""
-    out = np.empty((12, len(curves)))
+    out = np.empty((_COUNT, len(curves)))
     step = grid[1] - grid[0]
     values = np.empty(len(grid))
     for draw, baseline in enumerate(baselines):
@@ -63,24 +65,26 @@ def _read_curves(
             if value < lowest:
                 lowest, bottom, area = value, point, running
         slope = (values[-1] - values[-2]) / step
-        falling = bottom == len(grid) - 1 and slope < -FALLING_SLOPE and lowest > floor + SPENT
+        limit = floor if lowest > floor - OVERSHOOT else -np.inf
+        has_room = limit + SPENT < lowest < baseline - BENCHMARK_RESPONSE
+        falling = bottom == len(grid) - 1 and slope < -FALLING_SLOPE and has_room
 
         dc50, censor = _first_crossing(grid, values, (baseline + lowest) / 2)
         if lowest >= baseline:
             dc50, censor = grid[-1], 1.0
         elif falling and censor == 0:
-            furthest, beyond = _first_crossing(grid, values, (baseline + floor) / 2)
+            furthest, beyond = _first_crossing(grid, values, (baseline + limit) / 2)
             censor = 1.0 if beyond > 0 or furthest - dc50 > DC50_TOLERANCE else 0.0
         absolute, absolute_censor = _first_crossing(grid, values, -50.0)
-        departure, _ = _first_crossing(grid, values, baseline - BENCHMARK_RESPONSE)
+        departure, departure_censor = _first_crossing(grid, values, baseline - BENCHMARK_RESPONSE)
         trapezia = area - (values[0] + lowest) / 2
 
         out[0, draw], out[1, draw] = dc50, censor
         out[2, draw], out[3, draw], out[4, draw] = -lowest, falling, baseline - lowest
         out[5, draw], out[6, draw] = absolute, absolute_censor
-        out[7, draw], out[8, draw] = departure, grid[bottom]
-        out[9, draw] = values[-1] - lowest
-        out[10, draw], out[11, draw] = (bottom * baseline - trapezia) * step, slope
+        out[7, draw], out[8, draw] = departure, departure_censor
+        out[9, draw], out[10, draw] = grid[bottom], values[-1] - lowest
+        out[11, draw], out[12, draw] = (bottom * baseline - trapezia) * step, slope
     return out
 
 

@@ -143,5 +143,6 @@ def _estimate(curve: Curve, settings: Settings, model: Model, parameters: Draws)
     )
     if model.departure:
         estimates["log10_pod"] = draws[model.departure]
+        estimates["pod_censor"] = np.zeros(len(curves))
     chains = len(next(iter(parameters.values())))
     return {name: values.reshape(chains, -1) for name, values in estimates.items()}

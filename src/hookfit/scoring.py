@@ -42,7 +42,7 @@ def score_curve(truth: Truth, fitted: dict[str, Any]) -> dict[str, Any]:
         "dmax_error": abs(np.nan_to_num(fitted["dmax"]) - truth.dmax),
         "dc50_width": within[3] - within[2],
         "dmax_width": fitted["dmax_hi"] - fitted["dmax_lo"],
-        "hook_called": fitted.get("p_hook", np.nan) >= 0.9,
+        "hook_called": float(fitted["p_hook"] >= 0.9) if "p_hook" in fitted else np.nan,
     }
 
 

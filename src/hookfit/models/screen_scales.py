@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hookfit.curves import Array, Curve
+from hookfit.curves import OVERSHOOT, Array, Curve
 
 _USUAL_NOISE = 0.06
 _VEHICLE_SD = 0.05
@@ -72,10 +72,12 @@ def measure_scales(curve: Curve) -> Scales:
         trust = vehicle[1] ** 2 / (vehicle[1] ** 2 + error)
         vehicle = (trust * float(controls.mean()), float(np.sqrt(trust * error)))
 
+    lowest = float(curve.response.min())
+    has_floor = curve.direction == "down" and lowest > -100 - OVERSHOOT
     fall = smoothed * curve.orientation
     return Scales(
         unit=unit,
-        floor=min(-100.0, float(curve.response.min())) if curve.direction == "down" else -np.inf,
+        floor=min(-100.0, lowest) if has_floor else -np.inf,
         signal=np.maximum(1 + smoothed / 100, 0.05),
         vehicle_prior=vehicle,
         noise_prior=(float(log_noise), precision**-0.5),

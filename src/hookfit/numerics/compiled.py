@@ -17,6 +17,7 @@ _COMPILED_SOURCES = (
     "models/*_kernel.py",
     "models/series.py",
     "estimates.py",
+    "curves.py",
 )
 
 
