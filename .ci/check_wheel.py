@@ -17,6 +17,17 @@ SHIPPED = {
     "stan": "hookfit/stan",
     "data/examples": "hookfit/examples/data",
 }
+TO_ARVIZ = """
+import hookfit
+results = hookfit.load("fitted")
+assert "dmax" in results.fits(results.summary.compound[0])[0].to_arviz().posterior
+"""
+ON_STAN = """
+import hookfit, hookfit.simulate
+truth, curve = next(hookfit.simulate.simulate_curves(1, seed=1))
+fit = hookfit.fit_curve(curve, hookfit.Settings(model="paper", engine="stan"))
+assert abs(fit.summary()["dmax"] - truth.dmax) < 20
+"""
 
 
 def run(*command: object, **options) -> str:
@@ -37,11 +48,11 @@ def build_wheel(folder: Path) -> Path:
     return wheel
 
 
-def check_install(python: str, requirement: object, folder: Path) -> None:
+def check_install(python: str, url: str, folder: Path) -> None:
     run(python, "-m", "venv", folder / "venv")
     programs = folder / "venv" / "bin"
     # Without wheels for every dependency, a user would need a compiler.
-    run(programs / "pip", "install", "--no-compile", "--only-binary", ":all:", requirement)
+    run(programs / "pip", "install", "--no-compile", "--only-binary", ":all:", url)
     bare = {"cwd": folder, "env": {"PATH": str(programs), "HOME": str(folder), "LANG": "C.UTF-8"}}
 
     run("hookfit", "example", "example", **bare)
@@ -59,15 +70,16 @@ def check_install(python: str, requirement: object, folder: Path) -> None:
             assert summary[compound]["status"] == "active", summary[compound]
             assert abs(float(summary[compound]["dmax"]) - float(known["dmax"])) < 20, compound
 
-    to_arviz = (
-        "import hookfit; r = hookfit.load('fitted'); r.fits(r.summary.compound[0])[0].to_arviz()"
-    )
-    run("python", "-c", to_arviz, **bare)
+    run("python", "-c", TO_ARVIZ, **bare)
     command = ["hookfit", "fit", wells, "--engine", "stan", "-o", "stan"]
     refusal = subprocess.run(command, capture_output=True, text=True, **bare)
     assert refusal.returncode and "CmdStan" in refusal.stderr, refusal.stderr
     assert "Traceback" not in refusal.stderr, refusal.stderr
-    print(f"{run(python, '--version').strip()}: installed from {requirement}, fits and reports")
+
+    # Back in our own environment, which has CmdStan: the shipped programs, with PyPI's cmdstanpy.
+    run(programs / "pip", "install", "--no-compile", f"hookfit[stan] @ {url}")
+    run(programs / "python", "-c", ON_STAN, cwd=folder)
+    print(f"{run(python, '--version').strip()}: installed from {url}, fits and reports")
 
 
 def read(path: Path) -> dict[str, dict[str, str]]:
@@ -78,5 +90,5 @@ def read(path: Path) -> dict[str, dict[str, str]]:
 if __name__ == "__main__":
     oldest, newest = sys.argv[1:]
     with TemporaryDirectory() as first, TemporaryDirectory() as second:
-        check_install(oldest, build_wheel(Path(first)), Path(first))
+        check_install(oldest, build_wheel(Path(first)).as_uri(), Path(first))
         check_install(newest, f"git+{ROOT.as_uri()}", Path(second))
