@@ -7,18 +7,18 @@ data {
   #include blocks/kernel_data.stan
   vector[2] g_prior;
 }
-transformed data {
-  matrix[n_doses, n_doses] squared_distance = squared_distances(log10_conc);
-}
 parameters {
   #include blocks/wells_parameters.stan
   #include blocks/kernel_parameters.stan
   real<lower=0.1> g;
 }
+transformed parameters {
+  real eta = exp(log_eta);
+}
 model {
   vector[n_doses] envelope = logistic_envelope(log10_conc - theta, eta, g);
-  matrix[n_doses, n_doses] correlation = smooth_correlation(squared_distance, rho);
-  dose_mean ~ multi_normal(rep_vector(mu, n_doses), dose_covariance(envelope, correlation, sigma));
+  matrix[n_doses, n_doses] correlation = smooth_correlation(log10_conc, rho);
+  dose_mean ~ changepoint(mu, envelope, correlation, sigma);
   controls ~ student_t(nu, mu, hypot(sigma, sigma_rep));
   g ~ gamma(g_prior[1], g_prior[2]);
   #include blocks/kernel_model.stan

@@ -7,20 +7,20 @@ data {
   #include blocks/kernel_data.stan
   vector[2] g_prior;
 }
-transformed data {
-  matrix[n_doses, n_doses] squared_distance = squared_distances(log10_conc);
-}
 parameters {
   #include blocks/wells_parameters.stan
   #include blocks/kernel_parameters.stan
   real<lower=0.1> g;
 }
+transformed parameters {
+  real eta = exp(log_eta);
+}
 model {
   vector[n_doses] envelope = logistic_envelope(log10_conc - theta, eta, g);
-  vector[n_doses] shrink = inv(1 + square(log10_conc - theta));
+  // (x − x′)² / ((1 + d²)(1 + d′²)) = sin²(arctan d − arctan d′), which is the periodic kernel.
   matrix[n_doses, n_doses] correlation
-      = exp(squared_distance .* (shrink * shrink') * -inv_square(rho));
-  dose_mean ~ multi_normal(rep_vector(mu, n_doses), dose_covariance(envelope, correlation, sigma));
+      = gp_periodic_cov(to_array_1d(atan(log10_conc - theta)), 1.0, sqrt2() * rho, pi());
+  dose_mean ~ changepoint(mu, envelope, correlation, sigma);
   controls ~ student_t(nu, mu, hypot(sigma, sigma_rep));
   g ~ gamma(g_prior[1], g_prior[2]);
   #include blocks/kernel_model.stan

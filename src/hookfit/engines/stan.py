@@ -17,7 +17,7 @@ from hookfit.settings import CHAINS
 WARMUP = 300
 DRAWS = 750
 # Each attempt in turn: extra warm-up, extra draws, and the target acceptance rate (adapt_delta).
-ATTEMPTS = ((0, 0, 0.9), (200, 750, 0.98), (700, 2250, 0.998))
+ATTEMPTS = ((0, 0, 0.8), (100, 250, 0.95), (700, 1250, 0.995))
 
 _STATS = {
     "lp__": "lp",
@@ -48,6 +48,9 @@ def sample(
             variables=model.parameters,
             inits=[model.stan_inits(curve, rng) for _ in range(CHAINS)],
             adapt_delta=adapt_delta,
+            # Chains start near the data, so they can learn the posterior's scales early.
+            adapt_init_phase=15,
+            adapt_metric_window=20,
         )
 
 

@@ -17,6 +17,8 @@ from hookfit.models.two_level import LOWER_BOUNDS, TwoLevel
 
 # Draws handled at once: enough to hide Python's overhead, few enough to stay in the CPU's cache.
 BATCH = 500
+# How far a dose must move, on the scaled axis, to mark the onset that Stan's coordinates lean on.
+ONSET = 1.0
 
 
 def logistic(values: Array) -> Array:
@@ -46,12 +48,18 @@ class Changepoint(TwoLevel):
         """h between two log10 doses."""
         return SineSeries(draws["rho"], low, high)
 
+    def stan_data(self, curve: Curve) -> dict[str, Any]:
+        data = super().stan_data(curve)
+        moved = np.abs(data["dose_centre"])
+        onset = np.argmax(moved >= max(moved.max() / 2, ONSET))
+        return data | {"onset": curve.doses[onset if moved.max() >= ONSET else -1]}
+
     def stan_inits(self, curve: Curve, rng: np.random.Generator) -> dict[str, Any]:
         # A changepoint that starts above the response has no gradient to lead it back.
         share = rng.uniform(0.02, 0.3)
         return super().stan_inits(curve, rng) | {
             "rho": rng.gamma(self.rho_prior.shape, 1 / self.rho_prior.rate),
-            "eta": rng.uniform(0.3, 1.5),
+            "log_eta": np.log(rng.uniform(0.3, 1.5)),
             "theta": curve.doses[0] + share * np.ptp(curve.doses),
         }
 

@@ -90,3 +90,23 @@ class TwoLevel(Model):
             means + sigma_rep * rng.standard_t(nu, means.shape),
             self.control_mean(draws)[:, None] + control_noise,
         )
+
+    def new_dose_density(self, curve: Curve, draws: Draws, levels: Array, wells: Array) -> float:
+        """The log predictive density, in percentage points, of `wells` at a dose not yet seen.
+
+        `levels` holds the curve's value there in each of the flat `draws`. The dose's own mean is
+        integrated out on a grid that spans both the curve and the wells.
+        """
+        from scipy import special, stats
+
+        scale = self.scale(curve)
+        sigma, sigma_rep = scale * draws["sigma"], scale * draws["sigma_rep"]
+        low, high = np.minimum(levels, wells.min()), np.maximum(levels, wells.max())
+        means, step = np.linspace(low - 5 * sigma, high + 5 * sigma, 300, retstep=True)
+        joint = stats.norm.logpdf(means, levels, sigma) + np.log(step)
+        # Student's t by hand: SciPy would work out its constant afresh at every point of the grid.
+        nu = draws["nu"]
+        joint += len(wells) * stats.t.logpdf(0, nu, scale=sigma_rep)
+        for well in wells:
+            joint -= (nu + 1) / 2 * np.log1p(((well - means) / sigma_rep) ** 2 / nu)
+        return float(special.logsumexp(joint) - np.log(len(levels)))
