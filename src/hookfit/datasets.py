@@ -12,7 +12,7 @@ from hookfit.errors import HookfitError, InputError
 
 ADDRESS = "https://raw.githubusercontent.com"
 """Where files come from, unless HOOKFIT_DATA_URL names a mirror with the same paths."""
-TIMEOUT_SECONDS = 5
+TIMEOUT_SECONDS = 3
 
 _PAPER = "elizavetasemenova/gp_concentration_response/af0d47a3a2b4cff4a0e3c6acbdc9d3fd24da06e4"
 _CURVE_CURATOR = "kusterlab/curve_curator/71e46f7222f825f446e9aff3fb5a3bee9473e309"
@@ -109,6 +109,8 @@ def _download(name: str) -> Path:
     )
     pooch.get_logger().setLevel("WARNING")  # its notes go to stderr, and so into pages
     try:
+        # Two chapters may ask at once, and pooch fails if the other makes this folder first.
+        (Path(store.abspath) / name).parent.mkdir(parents=True, exist_ok=True)
         return Path(store.fetch(name, downloader=pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS)))
     except (OSError, ValueError) as error:
         reason = "its SHA-256 differs" if type(error) is ValueError else type(error).__name__
