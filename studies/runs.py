@@ -56,10 +56,10 @@ def score_screen(bank: Bank, shifts: np.ndarray, rng: np.random.Generator) -> li
         plain = np.quantile(np.mean(own, axis=0), [0.025, 0.975])
         scores.append(
             {
-                "dc50_coverage": covers(row["dc50_qualifier"], low, high, truth.log10_dc50),
-                "dmax_coverage": covers("=", row["dmax_lo"], row["dmax_hi"], truth.dmax),
-                "dc50_coverage_if_averaged": covers("=", *plain, truth.log10_dc50),
-                "dc50_width": high - low,
+                "DC50 coverage": covers(row["dc50_qualifier"], low, high, truth.log10_dc50),
+                "Dmax coverage": covers("=", row["dmax_lo"], row["dmax_hi"], truth.dmax),
+                "DC50 coverage if averaged": covers("=", *plain, truth.log10_dc50),
+                "DC50 width": high - low,
             }
         )
     return scores
@@ -74,5 +74,5 @@ def main(screens: int = 200) -> None:
             shifts = rng.normal(0, SHIFT_SD, (1 if shift == "shared" else compounds, runs))
             scores += score_screen(bank, np.broadcast_to(shifts, (compounds, runs)), rng)
         means = pd.DataFrame(scores).mean()
-        rows.append({"shift": shift, "compounds": compounds, "runs": runs, **means})
+        rows.append({"Shift": shift, "Compounds": compounds, "Runs": runs, **means})
     write_table("runs", pd.DataFrame(rows).round(3), seed=SEED, screens=screens, shift_sd=SHIFT_SD)

@@ -85,3 +85,22 @@ def test_a_failed_run_is_named_and_the_rest_still_count(curves):
     row = hookfit.fit([curves[0], broken, *curves[3:5]]).summary.set_index("compound")
     assert row.status["selective"] == "active"
     assert "run 2: not fitted: constant readings" in row["flags"]["selective"]
+
+
+def test_selectivity_holds_the_other_by_columns_equal(tmp_path):
+    rng = np.random.default_rng(2)
+    potencies = {("A", "2 h"): -7, ("B", "2 h"): -6, ("A", "24 h"): -8.5, ("B", "24 h"): -6.5}
+    curves = [
+        replace(
+            measure(Truth("", hill(-200, potency)), Noise(sd=2), rng),
+            group=(("target", target), ("time point", time)),
+            direction="up",
+        )
+        for (target, time), potency in potencies.items()
+    ]
+    results = hookfit.fit(curves, out=tmp_path)
+    wide = results.tables()["selectivity"].set_index("time point")
+    assert wide["B fold_vs_A"].to_dict() == pytest.approx({"2 h": 10, "24 h": 100}, rel=0.25)
+    assert wide["A ec50_nm"]["2 h"] == pytest.approx(100, rel=0.2)
+    late = results.selectivity("24 h", wide=True).set_index("target")
+    assert late["2 h fold_vs_24 h"]["A"] == pytest.approx(10**1.5, rel=0.25)

@@ -6,7 +6,7 @@ import hookfit
 results = hookfit.fit("wells.csv", unit="nM", response="degradation")
 results.summary
 results.rank(alpha=0.7).table
-results.plot()
+figure = results.plot()
 ```
 """
 

@@ -51,15 +51,22 @@ def fit_batches(
     with ExitStack() as stack:
         client = scheduler and _connect(scheduler, stack)
         workers = count_workers(len(curves), engine, jobs)
-        size = min(BATCH_CURVES[engine], -(-len(curves) // (4 * workers)))
-        items = iter(curves.items())
-        tasks = deque(iter(lambda: dict(islice(items, size)), {}))
+        tasks = deque(_split(curves, BATCH_CURVES[engine], workers))
         if client:
             yield from _survive_crashes(_on_dask(client), tasks, settings)
         elif workers > 1:
             yield from _survive_crashes(_in_processes(workers), tasks, settings)
         else:
             yield from (fit_batch(task, settings, code_digest()) for task in tasks)
+
+
+def _split(curves: Task, most: int, workers: int) -> Iterator[Task]:
+    """Batches that shrink towards the end, so that the workers finish together."""
+    items, left = iter(curves.items()), len(curves)
+    while left:
+        task = dict(islice(items, min(most, -(-left // (2 * workers)))))
+        left -= len(task)
+        yield task
 
 
 class _Workers(NamedTuple):

@@ -33,6 +33,7 @@ _TABLES = ("summary", "runs", "variation", "drift", "selectivity", "plate_qc", "
 FILES = (NOTES, *(f"{name}.csv" for name in _TABLES))
 """All that a fit may write for people to read."""
 MAX_PANELS = 12
+MAX_GROUPS_ACROSS = 100
 _RANK_OPTIONS = (
     "alpha",
     "weights",
@@ -132,7 +133,8 @@ class Results:
         Takes `alpha`, `weights` or `desirability` and the other options of
         `hookfit.ranking.rank_draws`, and the group's `by` values.
         """
-        options = {name: keywords.pop(name) for name in _RANK_OPTIONS if name in keywords}
+        given = (keywords.keys() & _RANK_OPTIONS) - set(self.by)
+        options = {name: keywords.pop(name) for name in given}
         if all(options.get(name) is None for name in _RANK_OPTIONS[:3]):
             options["alpha"] = self.alpha
         options = {"threshold": self.settings.threshold, "seed": self.settings.seed} | options
@@ -192,7 +194,7 @@ class Results:
         if len(self.runs) > len(tables["summary"]) or len(self.variation):
             tables |= {"runs": self._screen.runs, "variation": self.variation, "drift": self.drift}
         if len(self._pools) > 1:
-            tables["selectivity"] = self.selectivity(wide=True)
+            tables["selectivity"] = self.selectivity(wide=len(self._pools) <= MAX_GROUPS_ACROSS)
         if self.assay:
             wells = self.assay.wells
             tables |= {"plate_qc": self.assay.qc, "left_out": wells[wells["left_out"] != ""]}

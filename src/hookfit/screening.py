@@ -50,7 +50,7 @@ def fit(
     """Fit every curve, pool each compound's runs, and rank the compounds of each group.
 
     Args:
-        sources: Paths or DataFrames; or an `Assay`; or a list of `Curve`s.
+        sources: Paths or DataFrames; or an `Assay`; or a list of `Curve` objects.
         model: `screen`, `paper`, `4pl` or another of `hookfit.models.MODELS`.
         engine: `fast` or `stan`; by default the fastest that runs the model.
         curve: `mean` narrows intervals as the paper's code does; keep `full` otherwise.
@@ -131,8 +131,9 @@ def _gather(
     if not given:
         raise InputError("There is nothing to fit: give files, a DataFrame, an Assay or Curves.")
     if not any(isinstance(item, Assay | Curve) for item in given):
-        template = {"plates_template": folder.path / "plates-to-fill.csv"} if folder else {}
-        given, options = [read(*given, **template | options)], {}
+        if folder:
+            options.setdefault("plates_template", folder.path / "plates-to-fill.csv")
+        given, options = [read(*given, **options)], {}
     if options:
         raise InputError(
             f"The wells are already read: give {', '.join(options)} to read() instead."

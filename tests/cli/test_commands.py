@@ -54,6 +54,15 @@ def test_fit_prints_names_as_typed_and_states_the_scale(run, tmp_path):
     assert shlex.split(results.provenance["command"]) == ["hookfit", *arguments]
 
 
+def test_an_ascii_terminal_is_no_obstacle(tmp_path):
+    arguments = ["fit", *write_wells(tmp_path / "wells.csv", ["α"]), "-o", tmp_path / "out"]
+    environment = os.environ | {"PYTHONIOENCODING": "ascii"}
+    printed = subprocess.check_output(
+        [sys.executable, "-m", "hookfit", *arguments], env=environment
+    )
+    assert b"1 active" in printed
+
+
 def test_the_example_fits_with_no_options(run):
     assert run("example", "demo")[0] == 0
     assert run("fit", "demo/simulated-nine-compounds.csv", "-o", "out")[0] == 0

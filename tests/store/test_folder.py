@@ -11,7 +11,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import hookfit
-from hookfit import HookfitError, InputError, fitting
+from hookfit import HookfitError, InputError, fitting, parallel
 from hookfit.simulate import simulate_curves
 from hookfit.store import keys
 from hookfit.store.folder import Folder
@@ -70,6 +70,7 @@ def test_the_assay_comes_back_as_it_was(tmp_path):
 
 @pytest.mark.parametrize("earlier", [False, True])
 def test_a_disk_that_fills_at_any_write_loses_nothing(tmp_path, monkeypatch, fitted, earlier):
+    monkeypatch.setitem(parallel.BATCH_CURVES, "fast", 1)
     hookfit.fit(CURVES, out=tmp_path / "clean")
     expected, real = (tmp_path / "clean/summary.csv").read_bytes(), os.replace
     for allowed in count():
@@ -115,7 +116,7 @@ def test_changes_need_overwrite_and_refit_only_what_is_stale(
     if change == "data":
         curves[0] = replace(curves[0], controls=curves[0].controls[1:])
     if change == "fitting code":
-        for module in (keys, hookfit.provenance, hookfit.parallel, hookfit.worker):
+        for module in (keys, hookfit.provenance, parallel, hookfit.worker):
             monkeypatch.setattr(module, "code_digest", lambda: "another")
     with pytest.raises(InputError, match=f"different {change}\\."):
         hookfit.fit(curves, out=tmp_path, **options)
@@ -187,7 +188,7 @@ def test_damaged_draws_are_noticed_and_refitted(tmp_path, fitted, damage):
         hookfit.load(out).rank()
     fitted.clear()
     assert_frame_equal(hookfit.fit(CURVES, out=out).summary, expected, check_exact=True)
-    assert len(fitted) == 1
+    assert 1 <= len(fitted) < len(CURVES)
 
 
 def test_another_format_is_named(tmp_path):

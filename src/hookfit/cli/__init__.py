@@ -1,6 +1,7 @@
 """The `hookfit` command. It parses options, calls the library and prints; nothing more."""
 
 import errno
+import io
 import os
 import sys
 
@@ -28,6 +29,8 @@ def main() -> None:
     """Run the command. Whatever the user can put right is printed without a traceback."""
     # Before NumPy is imported: starting BLAS's threads costs time, and they would sit idle.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has α or µ
     try:
         app(prog_name="hookfit")
     except HookfitError as error:

@@ -50,6 +50,7 @@ OPTIONS = {
     ),
     "doses": _reading(str, "LIST", "Doses that the file lacks, as in 0,0.1,1,10."),
     "decimal": _reading(str, ".|,", "The decimal mark, where 1,234 could be either."),
+    "encoding": _reading(str, "NAME", "Of text files that are not UTF-8, as in cp1252."),
     "layout": _plates(list[Path], "FILE", "A plate map or an Echo transfer report. Repeatable."),
     "plates": _plates(Path, "FILE", "One row a plate: barcode, run, target and so on."),
     "exclude": _plates(Path, "FILE", "Wells to leave out: plate, wells, reason."),
