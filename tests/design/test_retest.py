@@ -7,6 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 import hookfit
+from hookfit import examples
 from hookfit.cli import app
 from hookfit.design import choose_doses, merge_runs, plan_retest
 from hookfit.errors import InputError
@@ -93,6 +94,24 @@ def test_an_inconclusive_contender_is_listed():
     curves = [hookfit.Curve(name, doses, noise - f(doses), noise) for name, f in effects.items()]
     table = plan_retest(hookfit.fit(curves, alpha=1, jobs=1), top=1).table.set_index("compound")
     assert table.loc["faint", "rank"] == 2 and "activity" in table.loc["faint", "reason"]
+
+
+def test_the_planned_wells_read_back_as_a_new_plate_and_narrow_the_interval():
+    wells = pd.read_csv(examples.path("screen"))
+    wells = wells[wells["compound"].isin(["SIM-004", "SIM-016"]) | (wells["role"] != "sample")]
+    before = hookfit.fit(wells, jobs=1)
+    planned = plan_retest(before, top=1, alpha=1).wells
+    expected = {name: before.fits(name)[0] for name in set(planned["compound"])}
+    change = [
+        np.median(expected[name].predict(np.log10([nm]) - 9)) for name, nm in planned.to_numpy()
+    ]
+    controls = wells[(wells["role"] != "sample") & (wells["plate"] == "SIM-PLATE-1")]
+    plate = planned.assign(role="sample", signal=1500 + 210 * (100 + np.array(change)))
+    plate = pd.concat([plate, controls]).assign(plate="RETEST")
+    after = hookfit.fit(pd.concat([wells, plate]), jobs=1)
+    assert len(expected) == 2
+    for name in expected:
+        assert after.draws(name)["log10_dc50"].std() < before.draws(name)["log10_dc50"].std()
 
 
 def test_several_runs_inform_one_plan():

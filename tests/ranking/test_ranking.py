@@ -78,6 +78,13 @@ def test_each_criterion_matches_brute_force(options, score):
     assert ranks_of(rank_draws(compounds, **options)) == brute_force(compounds, score)
 
 
+@given(st.lists(st.floats(-1024, 1024, width=16), min_size=2, max_size=9))
+def test_scores_of_either_sign_sort_as_numbers_do(values):
+    compounds = {str(n): compound(value, 80, draws=2) for n, value in enumerate(values)}
+    order = rank_draws(compounds, alpha=1).compounds
+    assert [values[int(name)] for name in order] == sorted(values)
+
+
 def test_the_papers_score_rescales_by_all_draws_of_all_compounds():
     compounds = overlapping(2)
 

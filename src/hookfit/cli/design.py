@@ -35,7 +35,7 @@ def design(
         _option(LAYOUT, "SD", "Of a vehicle well, in percentage points. Default: learnt from DIR."),
     ] = None,
     curves: Annotated[
-        int | None, _option(LAYOUT, "N", "Curves to simulate a layout. Default: 200.")
+        int | None, _option(LAYOUT, "N", "Curves to simulate a layout. Default: 500.")
     ] = None,
     seed: Annotated[int | None, _option(LAYOUT, "N", "Fixes the simulation. Default: 1.")] = None,
     jobs: Annotated[
@@ -81,7 +81,7 @@ def design(
             raise InputError(f"{path} exists. Choose another folder, or add --overwrite.")
 
     results = None if screen is None else hookfit.load(screen)
-    tables = {}
+    tables: dict[str, Any] = {}
     if wants_retest and results is not None:
         plan = plan_retest(results, alpha=alpha, **retest)
         tables |= {"retest": plan.table, "retest_wells": plan.wells}

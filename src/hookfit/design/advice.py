@@ -23,6 +23,11 @@ class Advice(ABC):
         return f"{table}\n{self.advice}".lstrip("\n")
 
     def _repr_html_(self) -> str:
-        table = self.readable().to_html(index=False) if len(self.table) else ""
+        table = unbroken(self.readable()).to_html(index=False) if len(self.table) else ""
         # MathJax would otherwise typeset a name such as $5$.
         return f'<div class="mathjax_ignore">{table}<p>{escape(self.advice)}</p></div>'
+
+
+def unbroken(table: pd.DataFrame) -> pd.DataFrame:
+    """A table of text whose `12 × 2` and `5 ± 1` a browser keeps on one line."""
+    return table.replace(" ([×±]) ", "\u00a0\\1\u00a0", regex=True)

@@ -1,6 +1,7 @@
 """Simulated layouts side by side, and what Monte Carlo error lets us say about them."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import pandas as pd
@@ -64,18 +65,17 @@ def describe_layouts(table: pd.DataFrame, direction: Direction = "down") -> pd.D
         "pairs_right": ("pairs in order (%)", 100, 1),
         "best_found": ("best of 9 found (%)", 100, 0),
     }
-    layouts = table["layout"].str.replace(" ", "\u00a0")
-    first = {"doses × wells": layouts, "verdict": table["verdict"]}
+    first = {"doses × wells": table["layout"], "verdict": table["verdict"]}
     return pd.DataFrame(first | with_errors(table, columns))
 
 
 def with_errors(
-    table: pd.DataFrame, columns: dict[str, tuple[str, float, int]]
+    table: pd.DataFrame, columns: Mapping[str, tuple[str, float, int]]
 ) -> dict[str, list[str]]:
     """Columns as `value ± error`, each given its heading, a factor and the digits to show."""
     return {
         heading: [
-            f"{factor * value:.{digits}f}\u00a0±\u00a0{factor * error:.{digits}f}"
+            f"{factor * value:.{digits}f} ± {factor * error:.{digits}f}"
             for value, error in zip(table[name], table[f"{name}_se"], strict=True)
         ]
         for name, (heading, factor, digits) in columns.items()
@@ -115,8 +115,8 @@ def recommend(table: pd.DataFrame, direction: Direction) -> str:
     close, worse = (table["layout"][table["verdict"] == v] for v in ("too close to call", "worse"))
     if len(close):
         sentences.append(
-            f"Its lead over {', '.join(close)} is within Monte Carlo error, so choose among these "
-            "by convenience, or simulate more curves."
+            f"Its lead over {', '.join(close)} is within Monte Carlo error, so it may be chance; "
+            "simulating more curves could settle it."
         )
     if len(worse):
         sentences.append(f"It clearly beats {', '.join(worse)}.")

@@ -43,7 +43,7 @@ def compare_layouts(
     noise: float | Noise | None = None,
     screen: "Results | None" = None,
     alpha: float | None = None,
-    curves: int = 200,
+    curves: int = 500,
     model: str = "screen",
     seed: int = 1,
     jobs: int | None = None,

@@ -1,7 +1,6 @@
 """What a finished screen says about the assay: its noise, and the shapes of its curves."""
 
 from collections.abc import Iterable
-from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -41,7 +40,7 @@ def learn_truth(fit: "CurveFit") -> Truth:
     median = np.median(fit.predict(grid, at_most=_DRAWS), axis=0)
     baseline = float(np.median(baselines(fit)))
     effect = curve.orientation * 100 * (baseline - median) / max(100 + baseline, 50)
-    return Truth("learnt", partial(np.interp, xp=grid, fp=effect), grid[0], grid[-1])
+    return Truth("learnt", lambda dose: np.interp(dose, grid, effect), grid[0], grid[-1])
 
 
 def learn_noise(fits: Iterable["CurveFit"]) -> Noise:

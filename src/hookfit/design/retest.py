@@ -182,7 +182,8 @@ def _doses_nm(
 ) -> tuple[list[float], float]:
     """Steps below the tested range, where no drawn curve can guide, then chosen doses inside it."""
     steps = min(fit.curve.doses[0] for fit in fits) - _STEP_BELOW * np.arange(below, 0, -1)
-    chosen, gain = np.empty(0), np.nan
+    chosen: Array = np.empty(0)
+    gain = np.nan
     if inside:
         chosen, gain = choose_doses(fits, noise, doses=inside, replicates=replicates, alpha=alpha)
     return [float(f"{10 ** (dose + 9):.3g}") for dose in (*steps, *chosen)], gain

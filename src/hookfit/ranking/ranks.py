@@ -104,7 +104,7 @@ class Ranking:
 
 def _mode(ranks: NDArray[np.int32]) -> tuple[int, int]:
     values, counts = np.unique(ranks, return_counts=True)
-    return values[counts.argmax()], counts.max()
+    return int(values[counts.argmax()]), int(counts.max())
 
 
 def check_count(name: str, value: int, least: int = 1, most: int | None = None) -> int:

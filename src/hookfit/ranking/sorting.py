@@ -111,21 +111,27 @@ def _line_up(
     names = sorted(compounds)
     count = int(np.clip(_BUDGET // max(len(names), 1), _FEWEST_DRAWS, _MOST_DRAWS))
     status: list[str] = []
-    kept: dict[str, list[Array]] = {estimate: [] for estimate in ("effect", *estimates)}
-    for name in names:
+    kept = {key: np.empty((0, count), np.float32) for key in ("effect", *estimates)}
+    lengths = np.empty(len(names), int)
+    for row, name in enumerate(names):
         draws = compounds[name]
-        for estimate, rows in kept.items():
+        length = np.size(draws.get("effect", ()))
+        if row == 0:  # no compound will keep more draws than the first has
+            count = min(length, count)
+            kept = {key: np.empty((len(names), count), np.float32) for key in kept}
+        lengths[row] = min(length, count)
+        for estimate, table in kept.items():
             values = np.ravel(draws.get(estimate, ()))
-            if not (len(values) and np.isfinite(values).all()):
+            if not (0 < len(values) == length and np.isfinite(values).all()):
                 raise InputError(f"{name!r} cannot be ranked: it needs finite draws of {estimate}.")
-            rows.append(_thin(values, count).astype(np.float32))
+            table[row, : lengths[row]] = _thin(values, count)
         status.append(call_activity(draws, threshold)[0])
 
-    count = min((len(row) for rows in kept.values() for row in rows), default=1)
-    lined_up: Draws = {
-        estimate: np.array([_thin(row, count) for row in kept.pop(estimate)]).reshape(-1, count)
-        for estimate in list(kept)
-    }
+    count = int(lengths.min(initial=count))
+    for row in np.flatnonzero(lengths > count).tolist():
+        for table in kept.values():
+            table[row, :count] = _thin(table[row, : lengths[row]], count)
+    lined_up: Draws = {estimate: table[:, :count] for estimate, table in kept.items()}
     calls = np.array(status, str)
     doubtful = calls == "inconclusive"
     tiers = np.full((len(names), count), _ACTIVE, np.int8)
@@ -135,6 +141,15 @@ def _line_up(
     return _Field(names, status, lined_up, tiers)
 
 
+def _sort_keys(tiers: NDArray[np.int8], scores: Array, rng: np.random.Generator) -> NDArray:
+    """Tier, score and a tie-breaker in one integer, which sorts far faster than three keys."""
+    bits = (scores + np.float32(0)).view(np.int32)  # adding 0 makes −0 and 0 tie
+    # The bits of a float sort as an integer does, once those of negative ones are reversed.
+    ordered = (bits ^ ((bits >> 31) & 0x7FFFFFFF)).astype(np.int64)
+    keys = ((tiers.astype(np.int64) << 32) + ordered) << 28
+    return keys | rng.integers(1 << 28, size=keys.shape)
+
+
 def _sort(field: _Field, score: Score, seed: int) -> Ranking:
     scored = field.tiers < _NO_EFFECT
     scores = score(field.draws, scored)
@@ -142,18 +157,20 @@ def _sort(field: _Field, score: Score, seed: int) -> Ranking:
 
     rng = np.random.default_rng(seed)
     size, count = scores.shape
-    ranks = np.empty((count, size), np.int32)
+    ranks = np.empty((size, count), np.int32)
     step = max(_BLOCK // max(size, 1), 1)
     for start in range(0, count, step):
-        block = slice(start, start + step)
-        chance = rng.random(ranks[block].shape, np.float32)
-        order = np.lexsort((chance, scores.T[block], field.tiers.T[block]))
-        np.put_along_axis(ranks[block], order, np.arange(1, size + 1), axis=1)
+        block = np.s_[:, start : start + step]
+        order = _sort_keys(field.tiers[block], scores[block], rng).T.argsort(axis=1)
+        places = np.empty(order.shape, np.int32)
+        np.put_along_axis(places, order, np.arange(1, size + 1, dtype=np.int32), axis=1)
+        ranks[block] = places.T
+    del scores
 
-    best_first = np.argsort(ranks.sum(axis=0, dtype=np.int64), kind="stable")
+    best_first = np.argsort(ranks.sum(axis=1, dtype=np.int64), kind="stable")
     return Ranking(
         [field.names[row] for row in best_first],
         [field.status[row] for row in best_first],
-        np.ascontiguousarray(ranks.T[best_first]),
+        ranks[best_first],
         str(score),
     )
