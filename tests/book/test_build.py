@@ -8,6 +8,7 @@ import subprocess
 from pathlib import Path
 
 import nbformat
+import papermill
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
@@ -156,5 +157,7 @@ def test_a_chapter_is_listed_parameterised_and_free_of_outputs(path):
     assert "parameters" in code[0].metadata.tags
     assert "start()" in code[1].source
     assert "provenance()" in code[-1].source
+    # papermill's own reading of the cell, for --help-notebook, trips on "=" in a comment.
+    assert set(papermill.inspect_notebook(path)) == set(default_parameters(path))
     assert "seed" in default_parameters(path)
     assert path.parent.name != "paper" or "full" in default_parameters(path)
