@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import defaultdict
 from itertools import count
 from pathlib import Path
@@ -11,7 +12,7 @@ import pandas as pd
 
 from hookfit.assay.files import Inputs
 from hookfit.assay.options import Source
-from hookfit.assay.positions import expand
+from hookfit.assay.positions import expand, well_names
 from hookfit.assay.roles import EXTRA
 from hookfit.assay.tables import Table, find_header, table_at
 from hookfit.assay.text import each, filled, key, name_key, quoted, some
@@ -110,10 +111,12 @@ def exclude_wells(wells: pd.DataFrame, source: Source, inputs: Inputs) -> pd.Dat
     own = {key(name): name for name in wells if name.startswith(EXTRA)} | {"run": "run"}
     filters = {name: own[key(name)] for name in cells if key(name) in own and name not in reasons}
     filters |= {"compound": "compound"} if "compound" in cells else {}
-    if unusable := {"concentration", "row", "role"} & set(cells):
+    # A column that is not understood would widen its rows to whole plates or compounds.
+    understood = {"plate", "well", *filters, *reasons}
+    if "well" not in cells and (unusable := sorted(set(cells) - understood)):
         raise InputError(
-            f"{table.where}: wells cannot be excluded by {unusable.pop()} here. Name them by plate "
-            "and wells, or add an exclude column to the data."
+            f"{table.where}: wells cannot be excluded by {quoted(unusable[0].lstrip(EXTRA))}. Name "
+            "them by plate, wells or compound, or add an exclude column to the data."
         )
     on_plate = defaultdict(list)
     for index, plate in enumerate(each(wells.plate, name_key)):
@@ -128,6 +131,9 @@ def exclude_wells(wells: pd.DataFrame, source: Source, inputs: Inputs) -> pd.Dat
         is_every = plate == "" or (plate == "all" and plate not in on_plate)
         chosen = np.arange(len(wells)) if is_every else np.array(on_plate.get(plate, []), int)
         if key(row["well"]) not in ("", "all", "*"):
+            singles = set(well_names(np.array(re.split(r"[\s,;]+", row["well"])))) - {""}
+            if len(chosen) and (absent := sorted(singles - set(names[chosen]))):
+                raise InputError(f"{place}: well {some(absent)} was not read. Check its name.")
             chosen = chosen[pd.Index(names[chosen]).isin(expand(row["well"], place))]
         for name in filters:
             chosen = chosen[keys[name][chosen] == name_key(row[name])] if row[name] else chosen

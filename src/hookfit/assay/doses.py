@@ -35,6 +35,7 @@ class Unit(NamedTuple):
 def unit_words(label: str) -> list[str]:
     """A label's words, with `mol/L` as one and `log10M` as `log` and `m`."""
     label = re.sub(r"(?i)mol\s*[/_ ]\s*l\b", "moll", label)
+    label = re.sub(r"(?i)(?<![^\W_])([munpµμ])[ _](m)(?![^\W_])", r"\1\2", label)
     return words(re.sub(r"(?i)(?<![a-z])log(?:10|₁₀|(?=conc|dose|[munp]?m\b))", "log ", label))
 
 

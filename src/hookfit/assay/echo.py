@@ -24,6 +24,7 @@ _COLUMNS = {
 }
 _SUCCESS = frozenset(["", "ok", "success", "successful", "succeeded", "complete", "completed"])
 _LEAST_DELIVERED = 0.9
+DOSED_TWICE = "dosed more than once"
 
 
 def read_transfers(sheet: Sheet, inputs: Inputs) -> pd.DataFrame | None:
@@ -69,7 +70,7 @@ def read_transfers(sheet: Sheet, inputs: Inputs) -> pd.DataFrame | None:
 def dosed_wells(
     sheet: Sheet, transfers: pd.DataFrame, plates: set[str], inputs: Inputs
 ) -> pd.DataFrame:
-    """One row for each well that received anything on the `plates` (by `name_key`) that were read."""
+    """One row for each well that received anything, on the `plates` given by `name_key`."""
     status = transfers.status.to_numpy()
     asked, delivered = (each(transfers[name], to_number, float) for name in ("asked", "delivered"))
     failure = np.where(each(status, lambda text: key(text) in _SUCCESS, bool), "", status)
@@ -93,14 +94,7 @@ def dosed_wells(
     is_read = each(plate, lambda name: name in plates or not name, bool)
     transfers = transfers.assign(failure=failure, is_solvent=is_solvent, target=target)[is_read]
 
-    doses = transfers[~transfers.is_solvent & (transfers.failure == "")]
-    if (again := doses.duplicated("target")).any():
-        same = doses[doses.target == doses.target[again].iloc[0]]
-        raise InputError(
-            f"{same.source.iloc[1]}: well {same.well.iloc[0]} of plate {some(same.plate)} was dosed "
-            f"{len(same)} times (with {some(same.compound)}), so it has no one compound and dose. "
-            "Give a plate map with each well's final concentration instead."
-        )
+    doses = transfers.target[~transfers.is_solvent & (transfers.failure == "")]
     # A compound outranks backfill; a failed compound transfer outranks all else.
     rank = np.where(transfers.is_solvent, 2 + (transfers.failure != ""), transfers.failure == "")
     wells = transfers.iloc[np.argsort(rank, kind="stable")].drop_duplicates("target").sort_index()
@@ -108,4 +102,5 @@ def dosed_wells(
     cells = {field: wells[field].to_numpy(dtype=object) for field in fields}
     cells["role"] = np.where(wells.is_solvent, "vehicle", "").astype(object)
     failed = each(wells.failure, lambda cause: f"failed transfer ({cause})" if cause else "")
+    failed[wells.target.isin(doses[doses.duplicated()]).to_numpy()] = DOSED_TWICE
     return describe_wells(sheet, cells, "", wells.source.to_numpy(), inputs.options, failed)

@@ -68,7 +68,7 @@ class Inputs:
         """Whether `--sheet` names this sheet."""
         return name_key(sheet.name) in map(name_key, self.options.sheet)
 
-    def _sheet(self, file: str, name: str, rows: list[list[str]], **more: Any) -> Sheet:
+    def _sheet(self, file: str, name: str, rows: Sequence[Sequence[str]], **more: Any) -> Sheet:
         widths = np.fromiter(map(len, rows), np.intp, len(rows))
         width = int(widths.max(initial=1))
         _check_size(len(rows), width, file)
@@ -121,7 +121,9 @@ def _read_bytes(path: Path) -> tuple[bytes, str]:
         digest = hashlib.sha256(data).hexdigest()
         if data.startswith(b"\x1f\x8b"):
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(LIMITS["bytes"] + 1)
-    except (OSError, EOFError, zlib.error) as error:
+    except InputError:
+        raise
+    except (OSError, ValueError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"{path} cannot be read ({cause}). Check its name and content.") from None
     check_limit("bytes", len(data), f"{path}, once unpacked,")
@@ -130,7 +132,7 @@ def _read_bytes(path: Path) -> tuple[bytes, str]:
     return data, digest
 
 
-def _text_rows(data: bytes, name: str, encoding: str) -> tuple[list[list[str]], str]:
+def _text_rows(data: bytes, name: str, encoding: str) -> tuple[list[Sequence[str]], str]:
     try:
         text = data.decode(encoding)
     except (UnicodeError, LookupError) as error:
@@ -142,7 +144,7 @@ def _text_rows(data: bytes, name: str, encoding: str) -> tuple[list[list[str]], 
     check_limit("rows", max(text.count("\n"), text.count("\r")), name)
     check_limit("cells", text.count(separator), name)
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
-    rows: list[list[str]] = []
+    rows: list[Sequence[str]] = []
     last_line = 0
     try:
         for row in reader:
@@ -152,7 +154,7 @@ def _text_rows(data: bytes, name: str, encoding: str) -> tuple[list[list[str]], 
                 if any(cell.partition("\n")[2].count(separator) >= separators for cell in row):
                     raise csv.Error
             last_line = reader.line_num
-            rows.append(row)
+            rows.append(tuple(row))  # which the garbage collector need not scan
     except csv.Error:
         raise InputError(
             f'{name}, row {len(rows) + 1}: a cell never ends. Close or remove its quote mark (").'

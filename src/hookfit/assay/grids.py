@@ -15,7 +15,7 @@ _NUMBERED_PLATE = re.compile(r"plate[ _#-]*\d+", re.IGNORECASE)
 _NO_BARCODE = frozenset(["", "na", "none", "nobarcode", "noread", "unknown", "-"])
 
 
-@dataclass
+@dataclass(eq=False)
 class Grid:
     """One value for each of some wells.
 

@@ -41,7 +41,7 @@ _FALLBACKS = {
 _DOSE_WORDS = _set("concentration concentrations conc concn dose doses")
 _DOSE_FILLERS = _set("log final assay test in of g mg ug μg ng ml l kg") | COMPOUND_WORDS
 RESPONSE_WORDS = _set(
-    "response responses resp activity signal value reading readings measurement result raw y "
+    "response responses resp activity signal value reading readings measurement result raw "
     "luminescence lum rlu rfu fluorescence absorbance od intensity counts cps ratio effect "
     "degradation degraded remaining viability inhibition normalized normalised poc % percent pct "
     "fraction change"
@@ -78,7 +78,7 @@ def field_of(header: str) -> tuple[str, bool]:
     for field, names in _FALLBACKS.items():
         if key(header) in names:
             return field, False
-    if RESPONSE_WORDS.intersection(found) and not is_summary(header):
+    if (RESPONSE_WORDS.intersection(found) or found == ["y"]) and not is_summary(header):
         return "response", True
     return "", False
 

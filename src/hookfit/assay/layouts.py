@@ -9,10 +9,10 @@ import pandas as pd
 
 from hookfit.assay.doses import is_dose, is_unit, split_dose, unit_in
 from hookfit.assay.files import Inputs
-from hookfit.assay.headers import field_of, is_bystander, is_factor, is_summary, only_column
-from hookfit.assay.limits import check_limit
+from hookfit.assay.headers import RESPONSE_WORDS, field_of, is_bystander, is_factor, only_column
+from hookfit.assay.melting import check_unheaded, melt, reading_columns
 from hookfit.assay.replicates import fill_across, is_reading_word, read_series
-from hookfit.assay.roles import EXTRA, describe_wells, role_of_name
+from hookfit.assay.roles import EXTRA, role_of_dose, role_of_name
 from hookfit.assay.sheets import Sheet, is_number, to_number
 from hookfit.assay.tables import (
     HEADING,
@@ -24,7 +24,7 @@ from hookfit.assay.tables import (
     is_mostly,
     table_at,
 )
-from hookfit.assay.text import Cells, filled, key, some
+from hookfit.assay.text import Cells, filled, key, some, words
 from hookfit.errors import InputError
 
 
@@ -44,9 +44,9 @@ def read_table(sheet: Sheet, inputs: Inputs, name: str) -> pd.DataFrame:
         return _doses_across(sheet, across, inputs, name)
     top = _text_header(sheet)
     raise NoTableError(
-        f"{sheet.label}: no doses were found among {some(filter(None, sheet.cells[top]), 12)}. Name "
-        "their column with --column concentration=HEADER, list them with --doses, or give a plate "
-        "map with --layout"
+        f"{sheet.label}: no doses were found among {some(filter(None, sheet.cells[top]), 12)}. "
+        "Name their column with --column concentration=HEADER, list them with --doses, or give a "
+        "plate map with --layout"
     )
 
 
@@ -54,10 +54,14 @@ def read_controls(sheet: Sheet, inputs: Inputs) -> pd.DataFrame:
     """The wells of a `--controls` table, which are vehicle unless it says otherwise."""
     top = find_header(sheet, inputs, lambda row, _: not any(map(is_number, sheet.cells[row])))
     top = _text_header(sheet) if top is None else top
-    if any(map(is_number, sheet.cells[top])):
+    if not any(map(is_number, sheet.cells[top])):
+        table = table_at(sheet, top, inputs)
+    elif sheet.cells.shape[1] == 1:
+        rows = np.arange(len(sheet.cells))
+        table = Table(sheet, 0, ["response"], {"response": [0]}, rows, filled(len(rows)))
+    else:
         raise NoTableError(f'{sheet.place(top)}: the controls need a header, such as "response"')
-    table = table_at(sheet, top, inputs)
-    values = _reading_columns(table, inputs)
+    values = reading_columns(table, inputs)
     headers = [table.headers[index] for index in values]
     cells = table.cells(frozenset(values))
     across = {}
@@ -66,7 +70,7 @@ def read_controls(sheet: Sheet, inputs: Inputs) -> pd.DataFrame:
     elif len(values) > 1 and any(s.name for s in read_series(headers, are_named=True, where="")):
         only_column("response", values, table.headers, table.where)
     cells.setdefault("concentration", filled(len(table.rows), "0"))
-    wells = _melt(table, cells, values, across, table.header("concentration"), inputs)
+    wells = melt(table, cells, values, across, table.header("concentration"), inputs)
     unlabelled = wells.left_out == "no compound and no dose"
     wells.loc[unlabelled, ["role", "left_out"]] = "vehicle", ""
     return wells
@@ -111,56 +115,11 @@ def _dose_row(sheet: Sheet) -> int | None:
     return None
 
 
-def _reading_columns(table: Table, inputs: Inputs) -> list[int]:
-    """The columns of readings, which are taken out of the table's fields."""
-    options, headers = inputs.options, table.headers
-    set_aside = {key(name) for name in (*options.by, *options.ignore_columns)}
-    others = [i for i in table.others() if key(headers[i]) not in set_aside]
-    numeric = [i for i in others if is_mostly(table.column(i), lambda t: is_number(t.rstrip("*")))]
-    summaries = [headers[i] for i in numeric if is_summary(headers[i])]
-    values = table.fields.pop("response", [])
-    is_named = "response" in inputs.named_columns_found
-    if len(values) > 1:
-        values = [i for i in values if any(map(is_number, table.column(i)))] or values
-    if not values:
-        for index in numeric:
-            header = headers[index]
-            is_first = not header or header.startswith("Unnamed: ")
-            is_label = not re.search(r"\d|\s[a-hA-H]$", header) and (
-                is_bystander(header) or is_factor(header) or key(header) in ("id", "no", "#")
-            )
-            if not (is_summary(header) or is_label or (is_first and not values and index == 0)):
-                values.append(index)
-    elif not is_named:
-        # Replicates may follow under no header of their own.
-        while values[-1] + 1 in numeric and not headers[values[-1] + 1]:
-            values.append(values[-1] + 1)
-    has_wells = len(values) > 1 or "well" in table.fields or is_named
-    if summaries and not has_wells and not (values and _has_repeats(table)):
-        raise InputError(
-            f"{table.where}: {some(summaries)} suggests means without their wells, whose scatter "
-            "the model needs. Give each well's reading or, if these are single wells, name their "
-            "column with --column response=HEADER."
-        )
-    if not values:
-        raise NoTableError(
-            f"{table.where}: no readings were found among {some(filter(None, headers), 12)}. Name "
-            "their column with --column response=HEADER"
-        )
-    return values
-
-
-def _has_repeats(table: Table) -> bool:
-    at = table.fields.get("concentration", []) + table.fields.get("compound", [])
-    rows = table.sheet.cells[np.ix_(table.rows, at)].tolist()
-    return 1.5 * len(set(map(tuple, rows))) < len(rows)
-
-
 def _doses_down(
     table: Table, inputs: Inputs, name: str, doses: Cells | None = None
 ) -> pd.DataFrame:
     are_responses = "response" in table.fields
-    values = _reading_columns(table, inputs)
+    values = reading_columns(table, inputs)
     cells = table.cells(frozenset(values))
     cells |= {} if doses is None else {"concentration": doses}
     headers = [table.headers[index] for index in values]
@@ -171,7 +130,9 @@ def _doses_down(
         above = []
     series = read_series(headers, are_named="compound" in cells or bool(above), where=table.where)
     names = [one.name for one in series]
-    if len(set(names)) > 1 and (are_responses or "compound" in cells):
+    kinds = {frozenset(RESPONSE_WORDS.intersection(words(header))) for header in headers}
+    is_mixed = len(set(names)) > 1 and (are_responses or "compound" in cells)
+    if is_mixed or (are_responses and len(kinds) > 1):
         only_column("response", values, table.headers, table.where)
     across = {
         field: labels
@@ -191,14 +152,14 @@ def _doses_down(
         across[EXTRA + HEADING] = above
     if not are_responses:
         inputs.notes.append(f"{table.where}: took {some(headers)} as the readings.")
-    return _melt(table, cells, values, across, table.header("concentration"), inputs)
+    return melt(table, cells, values, across, table.header("concentration"), inputs)
 
 
 def _doses_across(sheet: Sheet, top: int, inputs: Inputs, name: str) -> pd.DataFrame:
     labels, below = sheet.cells[top].tolist(), sheet.cells[top + 1].tolist()
-    first = next(i for i, label in enumerate(labels) if is_dose(label) or role_of_name(label))
+    first = next(index for index, label in enumerate(labels) if _heads_wells(label))
     labels[first:] = fill_across(labels[first:])
-    values = [i for i, label in enumerate(labels) if is_dose(label) or role_of_name(label)]
+    values = [index for index, label in enumerate(labels) if _heads_wells(label)]
     # Column names may follow on a row of their own.
     skip = int(all(below[i] and not is_number(below[i]) for i in values) and any(
         field_of(cell)[0] == "compound" or re.search(r"\d", cell) for cell in below[values[0] :]
@@ -212,11 +173,17 @@ def _doses_across(sheet: Sheet, top: int, inputs: Inputs, name: str) -> pd.DataF
     values = [index for index in values if table.column(index).any()]
     if not values:
         raise NoTableError(f"{table.where}: there are no readings under the doses")
+    if not skip:
+        check_unheaded(table, values, sheet.cells[top].tolist())
     captions = [*sheet.cells[max(top - 1, 0) : top].ravel(), *labels[:first]]
     stated = [c for c in captions if is_unit(c) or field_of(c)[0] == "concentration"]
     unit = next((caption for caption in stated if any(map(bool, unit_in(caption)))), "")
     unit = unit or next((caption for caption in stated if unit_in(caption).power == 0), "")
     return _rows_are_curves(table, values, [labels[i] for i in values], unit, inputs, name)
+
+
+def _heads_wells(label: str) -> bool:
+    return is_dose(label) or role_of_dose(label) not in ("", "ignore")
 
 
 def _rows_are_curves(
@@ -231,14 +198,7 @@ def _rows_are_curves(
     cells = table.cells(frozenset(values))
     if "compound" not in cells:
         cells["compound"] = filled(len(table.rows), name)
-    elif any(is_summary(label) and label.islower() for label in map(str.lower, {
-        text for column in cells.values() for text in column[:PREAMBLE_ROWS] if text.isalpha()
-    } - {"N", "n", "SE", "CV"})):  # fmt: skip
-        raise InputError(
-            f"{table.where}: some rows below are means or spreads, not wells. Keep one row for "
-            "each replicate, and remove the rest."
-        )
-    return _melt(table, cells, values, {"concentration": list(doses)}, unit, inputs)
+    return melt(table, cells, values, {"concentration": list(doses)}, unit, inputs)
 
 
 def _doses_given(sheet: Sheet, inputs: Inputs, name: str) -> pd.DataFrame:
@@ -275,28 +235,4 @@ def _prism(sheet: Sheet, inputs: Inputs) -> pd.DataFrame:
     rows = np.arange(1, len(sheet.cells))
     table = Table(sheet, 0, headers, {}, rows, filled(len(rows)))
     cells, values = {"concentration": table.column(0)}, list(range(1, len(headers)))
-    return _melt(table, cells, values, {"compound": headers[1:]}, headers[0], inputs)
-
-
-def _melt(
-    table: Table,
-    down: dict[str, Cells],
-    values: list[int],
-    across: dict[str, list[str]],
-    dose_header: str,
-    inputs: Inputs,
-) -> pd.DataFrame:
-    """One row for each cell of the `values` columns, labelled by its row and by its column."""
-    sheet, count = table.sheet, len(values)
-    check_limit("wells", len(table.rows) * count, sheet.label)
-    cells = {field: np.repeat(texts, count) for field, texts in down.items()}
-    for field, labels in across.items():
-        cells[field] = np.tile(np.array(labels, dtype=object), len(table.rows))
-    places = sheet.places(table.rows)
-    if count > 1:
-        cells = {f: texts for f, texts in cells.items() if f not in ("well", "row", "column")}
-        suffixes = np.array([f", column {index + 1}" for index in values], dtype=object)
-        places = np.add.outer(places, suffixes).ravel()
-    signal, unread = sheet.readings(sheet.cells[np.ix_(table.rows, values)].ravel(), places)
-    wells = describe_wells(sheet, cells, dose_header, places, inputs.options, unread)
-    return wells.assign(signal=signal, reading=table.headers[values[0]])
+    return melt(table, cells, values, {"compound": headers[1:]}, headers[0], inputs)

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 import numpy as np
 import pandas as pd
 
-from hookfit.assay.echo import dosed_wells, read_transfers
+from hookfit.assay.echo import DOSED_TWICE, dosed_wells, read_transfers
 from hookfit.assay.files import Inputs
 from hookfit.assay.grids import Grid, find_grids
 from hookfit.assay.headers import field_of, find_fields
@@ -40,8 +40,8 @@ def read_mapped(files: list[list[Sheet]], described: list[str], inputs: Inputs) 
                 inputs.notes.append(f"Skipped {sheet.label}: it holds no plate map.")
         if found == len(reports) + len(lists) + len(grids):
             raise InputError(
-                f"{sheets[0].file} is no plate map. Give an Echo transfer report, a list with well, "
-                "compound and concentration columns, or one labelled grid for each of those."
+                f"{sheets[0].file} is no plate map. Give an Echo transfer report, a list with "
+                "well, compound and concentration columns, or one labelled grid for each of those."
             )
     maps = [
         wells.assign(plate=sheet.name or sheet.stem)
@@ -109,8 +109,8 @@ def _map_grids(grids: list[Grid], inputs: Inputs) -> list[pd.DataFrame]:
     if grids and not {"compound", "concentration"} <= set(drawn):
         raise InputError(
             f"{grids[0].sheet.label}: a plate map needs a grid labelled compound and one labelled "
-            f"concentration, but the labels are {some(label for _, label, _ in labelled)}. Put each "
-            "label in its grid's corner or just above it."
+            f"concentration, but the labels are {some(label for _, label, _ in labelled)}. Put "
+            "each label in its grid's corner or just above it."
         )
     plates: dict[str, dict[str, tuple[str, Grid]]] = defaultdict(dict)
     for field, label, grid in labelled:
@@ -160,8 +160,8 @@ def _join(
     if (again := layout.duplicated(["key", "well"])).any():
         first = layout[again].iloc[0]
         raise InputError(
-            f"{first.mapped}: well {first.well} is mapped twice. Keep one row for each well, or add a "
-            "plate column."
+            f"{first.mapped}: well {first.well} is mapped twice. Keep one row for each well, or "
+            "add a plate column."
         )
     wells = layout.merge(readings, on=["key", "well"], how="outer", suffixes=("", "_read"))
     is_unmapped, is_unread = wells.mapped.isna(), wells.source.isna()
@@ -174,12 +174,19 @@ def _join(
     return wells.assign(origin=wells.plate, reading="raw signal")
 
 
-def check_all_read(wells: pd.DataFrame) -> None:
-    """Refuse a map whose wells lack readings, unless the user has excluded them."""
+def check_mapped_wells(wells: pd.DataFrame) -> None:
+    """Refuse a map whose wells lack readings, or one dose, unless the user has excluded them."""
+    if len(twice := wells[wells.left_out == DOSED_TWICE]):
+        raise InputError(
+            f"The Echo report doses well {some(twice.well)} of plate {some(twice.plate)} more than "
+            "once, so it has no one compound and dose. List such wells in --exclude, or give a "
+            "plate map with each well's final concentration."
+        )
     if len(unread := wells[wells.left_out == UNREAD]):
         same = unread[unread.plate == unread.plate.iloc[0]]
         raise InputError(
             f"{same.source.iloc[0]}: {len(same)} of the wells mapped on plate {some(same.plate)} "
-            f"have no reading ({some(same.well)}). Check that the map belongs to this plate and that "
-            "its whole reader file was given. Wells or plates that were never read go in --exclude."
+            f"have no reading ({some(same.well)}). Check that the map belongs to this plate and "
+            "that its whole reader file was given. Wells or plates that were never read go in "
+            "--exclude."
         )

@@ -1,7 +1,7 @@
 """Percent change from vehicle, plate by plate, from the medians of the controls.
 
 With maximal-effect controls:  100 · (x − vehicle) / (vehicle − max)
-Otherwise, and when rising:    100 · (x − vehicle) / (vehicle − blank), with blank 0 if there is none
+Otherwise, and when rising:    100 · (x − vehicle) / (vehicle − blank), where blank may be 0
 """
 
 import numpy as np
@@ -20,7 +20,7 @@ _VEHICLE_ALONE = "against vehicle alone"
 
 
 def summarise_plates(wells: pd.DataFrame, by: list[str]) -> pd.DataFrame:
-    """Counts, and the controls' medians and robust SDs, for each `unit` (a plate within a group)."""
+    """Counts, and the controls' medians and robust SDs, for each `unit`: a group's plate."""
     plates = wells.groupby("unit")[[*by, "run", "plate", "source"]].first()
     used = wells[wells.left_out == ""]
     for role in ("sample", *CONTROLS):
@@ -58,21 +58,21 @@ def normalise(
 
     refuse(
         vehicle.isna(),
-        "has raw signal but no vehicle wells to normalise it by. Add them (dose 0, the role vehicle, "
-        "--controls or --role NAME=vehicle), exclude the plate, or state the scale with --response.",
+        "has raw signal but no vehicle wells to normalise it by. Add them (dose 0, the role "
+        "vehicle, --controls or --role NAME=vehicle), exclude the plate, or state the scale with "
+        "--response.",
     )
     sign = 1 if options.direction == "down" else -1
     max_is_wrong = sign * (vehicle - plates.max_median) <= 0
     blank_is_wrong = vehicle <= plates.blank_median
-    for wrong, role, problem, remedy in (
-        (max_is_wrong, "max", "maximal-effect controls do not move from vehicle as the assay should",
-         "Check the roles and --direction."),
-        (blank_is_wrong, "blank", "blanks read as high as vehicle",
-         "Check the roles, or drop the blanks with --role blank=ignore."),
-    ):  # fmt: skip
+    for wrong, role, problem in (
+        (max_is_wrong, "max", "maximal-effect controls do not move from vehicle as expected"),
+        (blank_is_wrong, "blank", "blanks read as high as vehicle"),
+    ):
         plates.loc[wrong, "fault"] = f"its {problem}"
         # On one plate of many this is a failed plate; on all, a mistake in the description.
         if wrong[is_needed & (plates[f"n_{role}"] > 0)].all():
+            remedy = f"Check the roles and --direction, or drop them with --role {role}=ignore."
             refuse(wrong, f"cannot be normalised: its {problem}. {remedy}")
 
     # Dmax means something else against each floor, so the plates of a group all use the same.

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from hookfit.assay.text import key
 from hookfit.errors import InputError
 
 Source = str | os.PathLike[str] | pd.DataFrame
@@ -56,6 +57,7 @@ class ReadOptions:
         put("layout", listed(self.layout))
         for name in ("by", "sheet", "ignore_columns"):
             put(name, tuple(dict.fromkeys(str(v).strip() for v in listed(getattr(self, name)))))
+        put("by", tuple({key(name): name for name in self.by if name}.values()))
         columns = _pairs(self.columns, "--column", "FIELD=HEADER", split=str.partition)
         put("columns", {_choice("--column", k, FIELDS): v for k, v in columns.items()})
         roles = _pairs(self.roles, "--role", "SPELLING=ROLE", split=str.rpartition)

@@ -73,7 +73,8 @@ def expand(text: str, place: str) -> list[str]:
         rows, columns = zip(*corners, strict=True)
         if min(rows) < 0 or len(ends) > 2:
             raise InputError(
-                f"{place}: {quoted(item)} is not a well. Write wells as B3, or as B2:C11 for a block."
+                f"{place}: {quoted(item)} is not a well. Write wells as B3, or as B2:C11 for a "
+                "block."
             )
         wells += [
             well_name(row, column)

@@ -57,7 +57,8 @@ def judge_plates(
         failures[unit].append(f"vehicle CV {value:.0f}% is over {MOST_CV_PERCENT:.0f}%")
     uneven: dict[int, dict[str, float]] = {unit: {} for unit in plates.index}
     comparable = _comparable_wells(wells, plates)
-    for line in ("row", "column", "edge"):
+    plates[["row_effect", "column_effect", "edge_effect"]] = np.nan
+    for line in ("row", "column", "edge") if len(comparable) else ():
         effects = _position_effects(comparable, line)
         largest = effects.iloc[np.argsort(effects.effect.abs().to_numpy(), kind="stable")]
         plates[f"{line}_effect"] = largest.groupby("unit").effect.last()
@@ -107,19 +108,19 @@ def _position_effects(wells: pd.DataFrame, line: str) -> pd.DataFrame:
     )
     # Above vehicle, noise grows with the signal.
     gap = (wells.response - expected) / np.maximum(1, 1 + expected / 100)
-    gaps = wells.assign(gap=gap, elsewhere=elsewhere).dropna(subset="gap")
+    gaps = wells.assign(gap=gap).dropna(subset="gap")
     gaps = gaps[gaps.edge == 1] if line == "edge" else gaps
-    effects = gaps.groupby(["unit", line]).agg(
-        effect=("gap", "median"), wells=("gap", "size"), elsewhere=("elsewhere", "median")
-    )
-    effects = effects[effects.wells >= 3].reset_index()
-    scatter = gaps.gap - gaps.groupby(["unit", line]).gap.transform("median")
-    in_big_line = gaps.groupby(["unit", line]).gap.transform("size") >= 3
-    noise = scatter[in_big_line].abs().groupby(gaps.unit).quantile(0.75) / 1.15
-    # The median's own error, widened because the noise is itself estimated from these wells.
-    known_from = in_big_line.groupby(gaps.unit).sum()
-    error = 1.25 * effects.unit.map(noise * (1 + 8 / known_from)) / np.sqrt(effects.wells)
+    by_line = gaps.groupby(["unit", line]).gap
+    effects = by_line.agg(effect="median", wells="size")
+    low, high = (by_line.quantile(q, interpolation="nearest") for q in (0.25, 0.75))
+    # One row among many hardly moves the median gap, but the edge is all there is.
+    scatter = gaps.gap - (by_line.transform("median") if line == "edge" else 0)
+    by_unit = scatter.abs().groupby(gaps.unit)
+    # The noise is widened where it is itself estimated from few wells.
+    noise = 1.4826 * by_unit.median() * (1 + 8 / by_unit.size())
+    error = 1.25 * noise.reindex(effects.index, level="unit") / np.sqrt(effects.wells)
     is_clear = effects.effect.abs() > np.maximum(MOST_POSITION_POINTS, _POSITION_ERRORS * error)
-    return effects[["unit", line, "effect"]].assign(
-        effect=effects.effect.round(6), is_clear=is_clear
-    )
+    # One outlier is not an effect.
+    is_clear &= np.maximum(low, -high) > MOST_POSITION_POINTS / 2
+    effects = effects.assign(effect=effects.effect.round(6), is_clear=is_clear)
+    return effects.loc[effects.wells >= 2, ["effect", "is_clear"]].reset_index()

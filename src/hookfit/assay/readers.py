@@ -8,18 +8,18 @@ import numpy as np
 import pandas as pd
 
 from hookfit.assay.files import Inputs
-from hookfit.assay.grids import Grid, barcodes_in, find_grids
-from hookfit.assay.headers import field_of, is_bystander, is_factor, only_column
+from hookfit.assay.grids import Grid, find_grids
+from hookfit.assay.headers import field_of
 from hookfit.assay.limits import check_limit
-from hookfit.assay.positions import well_names
-from hookfit.assay.roles import read_wells
 from hookfit.assay.sheets import Sheet, is_number
-from hookfit.assay.tables import NoTableError, find_header, is_mostly, table_at
-from hookfit.assay.text import filled, key, name_key, quoted, some
+from hookfit.assay.text import key, name_key, quoted, some
+from hookfit.assay.well_lists import find_lists
 from hookfit.errors import InputError
 
 _INSTRUMENT_SHEET = re.compile(r"(microplate|table)?endpoint|resultsheet|magellansheet1")
 """Sheets that BMG MARS and Tecan software write."""
+_NOT_INSTRUMENTS = "it is not the instrument's own sheet"
+_MAP_FIELDS = (("concentration", True), ("compound", True))
 
 
 def read_plates(files: Sequence[list[Sheet]], known: Sequence[str], inputs: Inputs) -> pd.DataFrame:
@@ -31,14 +31,15 @@ def read_plates(files: Sequence[list[Sheet]], known: Sequence[str], inputs: Inpu
     plates: dict[str, list[Grid]] = defaultdict(list)
     spelling: dict[str, str] = {}
     for sheets in files:
-        grids = _chosen_grids(sheets, inputs)
+        grids = _chosen_grids(sheets, names, inputs)
         for grid in grids:
             name = _plate_of(grid, grids, names)
             plates[spelling.setdefault(name_key(name), name)].append(grid)
     check_limit(
         "wells", sum(max(len(g.wells) for g in same) for same in plates.values()), "The run"
     )
-    readings = {plate: _reconcile(plate, grids, inputs) for plate, grids in plates.items()}
+    exports = {sheet.file for sheets in files for sheet in sheets if _is_instruments(sheet)}
+    readings = {plate: _reconcile(plate, grids, exports, inputs) for plate, grids in plates.items()}
     seen: dict[bytes, str] = {}
     for plate, wells in readings.items():
         twin = seen.setdefault(wells.signal.to_numpy().tobytes(), plate)
@@ -50,23 +51,38 @@ def read_plates(files: Sequence[list[Sheet]], known: Sequence[str], inputs: Inpu
     return pd.concat(readings.values(), ignore_index=True)
 
 
-def _chosen_grids(sheets: list[Sheet], inputs: Inputs) -> list[Grid]:
+def _is_instruments(sheet: Sheet) -> bool:
+    return bool(_INSTRUMENT_SHEET.fullmatch(key(sheet.name)))
+
+
+def _chosen_grids(sheets: list[Sheet], known: dict[str, str], inputs: Inputs) -> list[Grid]:
     """The grids and lists of numbers in one file, narrowed by `--sheet`."""
-    grids = []
+    grids, is_export = [], any(map(_is_instruments, sheets))
     for sheet in sheets:
         if sheet.kind == "hidden" and not inputs.is_chosen(sheet):
             inputs.notes.append(f"Skipped {sheet.label}: it is hidden.")
             continue
-        found = _well_lists(sheet, inputs) or find_grids(sheet)
+        is_extra = is_export and not _is_instruments(sheet) and not inputs.is_chosen(sheet)
+        try:
+            found = find_lists(sheet, inputs) or find_grids(sheet)
+        except InputError:
+            if not is_extra:
+                raise
+            found = []
         found = [grid for grid in found if any(map(is_number, grid.texts))]
-        found = [g for g in found if field_of(g.title) not in _MAP_FIELDS]
+        found = [grid for grid in found if field_of(grid.title) not in _MAP_FIELDS]
+        # Beside an export, a sheet that names no plate is someone's working, not another plate.
+        is_plate = any(grid.barcodes for grid in found) or _named_in(sheet.name, known)
+        if found and is_extra and not is_plate:
+            inputs.notes.append(f"Skipped {sheet.label}: {_NOT_INSTRUMENTS}.")
+            continue
         if not found:
             inputs.notes.append(f"Skipped {sheet.label}: it has no readings by well.")
         grids += found
     if not grids:
         raise InputError(
-            f"{sheets[0].file}: no readings by well were found. With --layout, each file needs a grid "
-            "with columns 1, 2, … and rows A, B, …, or a list with a Well column."
+            f"{sheets[0].file}: no readings by well were found. With --layout, each file needs a "
+            "grid with columns 1, 2, … and rows A, B, …, or a list with a Well column."
         )
     if not inputs.options.sheet:
         return grids
@@ -85,62 +101,9 @@ def _chosen_grids(sheets: list[Sheet], inputs: Inputs) -> list[Grid]:
             f"{some((n for grid in grids for n in (grid.sheet.name, grid.title) if n), 12)}."
         )
     for grid in grids:
-        if chosen and not any(grid is other for other in chosen):
+        if chosen and grid not in chosen:
             inputs.notes.append(f"Skipped {_describe(grid)}: --sheet does not name it.")
     return chosen or grids
-
-
-_MAP_FIELDS = (("concentration", True), ("compound", True))
-
-
-def _well_lists(sheet: Sheet, inputs: Inputs) -> list[Grid]:
-    """A table of one well a row, as one grid for each plate and column of readings."""
-
-    def fits(row: int, fields: dict[str, list[int]]) -> bool:
-        below = sheet.cells[row + 1 : row + 4]
-        return "row" in fields or (
-            "well" in fields and well_names(below[:, fields["well"][0]]).any()
-        )
-
-    if (top := find_header(sheet, inputs, fits)) is None:
-        return []
-    try:
-        table = table_at(sheet, top, inputs)
-    except NoTableError:
-        return []
-    cells = {
-        field: table.column(only_column(field, at, table.headers, table.where))
-        for field, at in table.fields.items()
-        if field in ("plate", "well", "row", "column")
-    }
-    wells = well_names(read_wells(cells, len(table.rows)))
-    values = table.fields.get("response") or [
-        index
-        for index in table.others()
-        if not (is_bystander(table.headers[index]) or is_factor(table.headers[index]))
-        and "concentration" not in table.fields
-        and is_mostly(table.column(index), is_number)
-    ]
-    # A header that recurs starts the list of another plate, with a preamble of its own.
-    tops = np.flatnonzero((sheet.cells == sheet.cells[top]).all(axis=1))
-    listed = pd.DataFrame({"plate": cells.get("plate", filled(len(wells))), "row": table.rows})
-    listed = listed.assign(top=tops[np.searchsorted(tops, table.rows) - 1])[wells != ""]
-    grids, well_rows = [], listed.row.to_numpy()
-    for (start, plate), part in listed.groupby(["top", "plate"], sort=False):
-        before = np.searchsorted(well_rows, start)
-        preamble = sheet.cells[well_rows[before - 1] + 1 if before else 0 : start]
-        barcodes, rows = [plate] if plate else barcodes_in(preamble), part.row.to_numpy()
-        names = wells[part.index]
-        if (again := pd.Series(names).duplicated().to_numpy()).any():
-            raise InputError(
-                f"{sheet.place(rows[again][0])}: well {names[again][0]} is listed again. Add a plate "
-                "column, or keep one reading for each well."
-            )
-        grids += [
-            Grid(sheet, start, names, sheet.cells[rows, i], rows, [table.headers[i]], barcodes)
-            for i in values
-        ]
-    return grids
 
 
 def _plate_of(grid: Grid, neighbours: list[Grid], known: dict[str, str]) -> str:
@@ -165,7 +128,7 @@ def _plate_of(grid: Grid, neighbours: list[Grid], known: dict[str, str]) -> str:
         if not is_counter:
             return barcodes[0]
     sheet_names = {other.sheet.name for other in neighbours}
-    is_export = any(_INSTRUMENT_SHEET.fullmatch(key(name)) for name in sheet_names)
+    is_export = any(_is_instruments(other.sheet) for other in neighbours)
     parts = [sheet.stem] + [sheet.name] * (len(sheet_names) > 1 and not is_export)
     name = " ".join(parts + barcodes[:1] * (not is_alone))
     return known.get(name_key(name), name)
@@ -194,12 +157,12 @@ def _readings(grid: Grid) -> pd.DataFrame:
     return wells.assign(signal=signal)[grid.texts != ""]
 
 
-def _reconcile(plate: str, grids: list[Grid], inputs: Inputs) -> pd.DataFrame:
+def _reconcile(plate: str, grids: list[Grid], exports: set[str], inputs: Inputs) -> pd.DataFrame:
     """One reading a well. Grids may repeat or complete each other, but not disagree."""
-    own = [grid for grid in grids if _INSTRUMENT_SHEET.fullmatch(key(grid.sheet.name))]
-    exports = {grid.sheet.file for grid in own}
-    skipped = [g for g in grids if g.sheet.file in exports and not any(g is one for one in own)]
-    grids = [grid for grid in grids if not any(grid is other for other in skipped)]
+    skipped = []
+    if any(_is_instruments(grid.sheet) for grid in grids):
+        skipped = [g for g in grids if g.sheet.file in exports and not _is_instruments(g.sheet)]
+    grids = [grid for grid in grids if grid not in skipped]
     wells = _readings(grids[0])
     inputs.notes.append(f"Read plate {quoted(plate)} from {_describe(grids[0])}.")
     for grid in grids[1:]:
@@ -209,9 +172,9 @@ def _reconcile(plate: str, grids: list[Grid], inputs: Inputs) -> pd.DataFrame:
         if differs.any():
             raise InputError(
                 f"Plate {quoted(plate)} has readings that disagree, first at well "
-                f"{both.well[differs].iloc[0]}: {_describe(grids[0])} and {_describe(grid)}. Choose "
-                "with --sheet, by sheet name or grid title. If they are different plates, give each "
-                "its own barcode, or list their titles or file names in --plates."
+                f"{both.well[differs].iloc[0]}: {_describe(grids[0])} and {_describe(grid)}. "
+                "Choose with --sheet, by sheet name or grid title. If they are different plates, "
+                "give each its own barcode, or list their titles or file names in --plates."
             )
         wells = pd.concat([wells, more[~more.well.isin(wells.well)]])
         inputs.notes.append(
@@ -219,7 +182,5 @@ def _reconcile(plate: str, grids: list[Grid], inputs: Inputs) -> pd.DataFrame:
             if len(both) == len(more)
             else f"Read more of plate {quoted(plate)} from {_describe(grid)}."
         )
-    inputs.notes += [
-        f"Skipped {_describe(g)}: it is not the instrument's own sheet." for g in skipped
-    ]
+    inputs.notes += [f"Skipped {_describe(g)}: {_NOT_INSTRUMENTS}." for g in skipped]
     return wells.assign(plate=plate)

@@ -9,7 +9,7 @@ from hookfit.assay.text import key, some, words
 from hookfit.errors import InputError
 
 _COUNTED = re.compile(
-    r"(?:(.*?)[\s_.,(\[-]+)??(rep(?:licate|eat)?|r|n|y|well|run|exp(?:eriment|t)?|plate)"
+    r"(?:(.*?)[\s_.,:(\[-]+)??(rep(?:licate|eat)?|r|n|y|well|run|exp(?:eriment|t)?|plate)"
     r"(?:[\s_.#=-]*(\d{1,2})|[\s_.-]+([a-h]))[)\]]?",
     re.IGNORECASE,
 )
@@ -32,6 +32,11 @@ def fill_across(labels: list[str]) -> list[str]:
     return result
 
 
+def is_unheaded(header: str) -> bool:
+    """Whether the header is empty, or what pandas puts in place of an empty one."""
+    return not header or header.startswith("Unnamed: ")
+
+
 def is_reading_word(label: str) -> bool:
     """Whether a label only says what was measured, as "% remaining" does."""
     return set(words(label)) <= RESPONSE_WORDS | {"of", "control", "dmso", "vehicle", "data"} and (
@@ -41,7 +46,7 @@ def is_reading_word(label: str) -> bool:
 
 def read_series(headers: list[str], *, are_named: bool, where: str) -> list[Series]:
     """Split headers into names and replicates. With `are_named`, names are known from elsewhere."""
-    headers = fill_across(["" if h.startswith("Unnamed: ") else h for h in headers])
+    headers = fill_across(["" if is_unheaded(header) else header for header in headers])
     numbers = defaultdict(list)
     for header in dict.fromkeys(headers):
         if (found := _NUMBERED.fullmatch(header)) and not _COUNTED.fullmatch(header):
@@ -67,7 +72,8 @@ def read_series(headers: list[str], *, are_named: bool, where: str) -> list[Seri
                 if not (are_named or re.search(r"\d", stem) or _all_counted(numbers, counted)):
                     raise InputError(
                         f"{where}: {some(headers)} could be replicates or different compounds. "
-                        'Head replicates "NAME rep 1", "NAME rep 2", and compounds "NAME-1", "NAME-2".'
+                        'Head replicates "NAME rep 1", "NAME rep 2", and compounds "NAME-1", '
+                        '"NAME-2".'
                     )
                 name = stem
         elif are_named and re.fullmatch(r"[A-Ha-h]", header):

@@ -39,6 +39,11 @@ def role_of_name(name: str) -> str:
     return "" if role == "sample" else role
 
 
+def role_of_dose(text: str) -> str:
+    """The role that a word in place of a dose implies; else empty."""
+    return "vehicle" if key(text) in ("control", "ctrl") else role_of_name(text)
+
+
 def is_role(text: str) -> bool:
     """Whether the text is a usual spelling of a role."""
     return key(text) in _ROLE_OF
@@ -85,7 +90,8 @@ def describe_wells(
     nameless = (role == "sample") & (compound == "")
     if (wrong := nameless & (left_out == "")).any():
         raise InputError(
-            f"{places[np.argmax(wrong)]}: a dose with no compound. Name the compound for every well."
+            f"{places[np.argmax(wrong)]}: a dose with no compound. Name the compound for every "
+            "well."
         )
     role[nameless] = "ignore"
     own = {name: values for name, values in cells.items() if name.startswith(EXTRA)}
@@ -94,7 +100,7 @@ def describe_wells(
         | {"well": read_wells(cells, len(places)), "role": role, "left_out": left_out}
         | {"source": places, **own},
         dtype=object,
-    ).assign(log10_conc=np.where(is_dosed, log10_conc, np.nan))
+    ).assign(log10_conc=log10_conc)
 
 
 def read_wells(cells: Mapping[str, Cells], count: int) -> Cells:
@@ -127,9 +133,8 @@ def _roles(
     for texts in (compound, doses):
         named = each(texts, lambda text: given.get(text.casefold(), ""))
         role = np.where((named != "") & ((role == "") | (role == "sample")), named, role)
-    for texts in (compound, doses):
-        role = np.where(role == "", each(texts, role_of_name), role)
-    role[(role == "") & each(doses, lambda t: key(t) in ("control", "ctrl"), bool)] = "vehicle"
+    for texts, meaning in ((compound, role_of_name), (doses, role_of_dose)):
+        role = np.where(role == "", each(texts, meaning), role)
     return role
 
 

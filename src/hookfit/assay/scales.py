@@ -1,4 +1,4 @@
-"""Which scale the readings are on: as stated if the data allow it, inferred if they leave no doubt."""
+"""The scale of the readings: as stated if the data allow it, inferred if they leave no doubt."""
 
 from dataclasses import dataclass
 
@@ -76,27 +76,35 @@ def choose_scale(wells: pd.DataFrame, by: list[str], options: ReadOptions) -> st
         )
     if stated == "signal" or not (used.role == "sample").any():
         return stated or "change"
-    levels = _levels(used, by)
-    where = used.source.iloc[0].rpartition(", row")[0] or used.source.iloc[0]
-    found = (
-        f"{'vehicle wells' if levels.vehicles else 'the lowest doses'} read about "
-        f"{levels.start:.4g}, and samples {levels.low:.4g} to {levels.high:.4g}"
-    )
-    if stated:
-        if not _is_possible(stated, levels, options.direction):
-            raise InputError(
-                f"{where}: the readings cannot be {SCALES[stated]}: {found}. Choose --response "
-                f"{_CHOICES} (which needs vehicle wells)."
-            )
-        return stated
+    scale = stated or _inferred(used, by, options.direction)
+    if scale == "signal":
+        return scale
+    # Files, and plates, may each be on a scale of their own.
+    parts = [part for _, part in used.groupby("origin") if (part.role == "sample").any()]
+    for part in [used] if options.layout or used.origin.nunique() == 1 else [used, *parts]:
+        if not _is_possible(scale, levels := _levels(part, by), options.direction):
+            raise _refusal(part, levels, f"the readings cannot be {SCALES[scale]}")
+    return scale
+
+
+def _inferred(used: pd.DataFrame, by: list[str], direction: str) -> str:
     header = {word for text in used.reading.unique() for word in words(text)}
     hint = next((name for name, hints in _HINTS.items() if hints & header), "")
-    has_floor = used.role.isin(["max", "blank"]).any()
-    if scale := _infer(levels, hint, options.direction, has_floor):
+    levels = _levels(used, by)
+    if scale := _infer(levels, hint, direction, used.role.isin(["max", "blank"]).any()):
         return scale
-    raise InputError(
-        f"{where}: the scale of the readings is in doubt: {found}. Choose --response {_CHOICES} "
-        "(which needs vehicle wells); add --direction up for a rising assay."
+    raise _refusal(used, levels, "the scale of the readings is in doubt")
+
+
+def _refusal(wells: pd.DataFrame, levels: _Levels, problem: str) -> InputError:
+    starts = dict.fromkeys(
+        f"{x:.4g}" for x in (levels.plate_starts.min(), levels.plate_starts.max())
+    )
+    return InputError(
+        f"{wells.source.iloc[0].partition(', row')[0]}: {problem}: "
+        f"{'vehicle wells' if levels.vehicles else 'the lowest doses'} read about "
+        f"{' to '.join(starts)}, and samples {levels.low:.4g} to {levels.high:.4g}. Choose "
+        f"--response {_CHOICES} (which needs vehicle wells); add --direction up for a rising assay."
     )
 
 
@@ -106,15 +114,18 @@ def _is_possible(scale: str, levels: _Levels, direction: str) -> bool:
     if scale != "fraction" and looks_like_fraction and abs(levels.start_sd) < 0.2:
         return False
     if levels.vehicles:
-        return bool(abs(start) < 50)
+        return bool((np.abs(to_change(levels.plate_starts, scale)) < 70).all())
     if direction == "up":
         return bool(-80 < start < 1000)
-    return bool(-125 < start < 60 and top_dose > -150 and (start > -85 or top_dose < start + 60))
+    is_upside_down = scale != "change" and start < -92 and top_dose > start + 60
+    return bool(-150 < start < 70 and top_dose > -160 and not is_upside_down)
 
 
 def _infer(levels: _Levels, hint: str, direction: str, has_floor: bool) -> str | None:
     start, is_down = levels.start, direction == "down"
     is_positive = bool((levels.plate_starts > 0).all()) and levels.low > -0.25 * start
+    if levels.vehicles > 1 and levels.start_sd == 0 and start in (1, 100):
+        return "fraction" if start == 1 else "remaining"
     if start > 300 or (hint == "signal" and is_positive and start > 2 * levels.start_sd):
         return "signal" if levels.vehicles or start > 300 else None
     for scale, unity in (("remaining", 100), ("fraction", 1)):

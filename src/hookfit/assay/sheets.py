@@ -21,6 +21,7 @@ _COMMA = re.compile(rf"[+-]?(?:\d+,?\d*|,\d+|[1-9]\d{{0,2}}(?:\.\d{{3}})+(?:,\d*
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _THOUSANDS_GAP = re.compile(r"(?<=\d)[ '’](?=\d{3}(?!\d))")
 _LONGEST_NUMBER = 60
+_ENOUGH_EVIDENCE = 1000
 STRUCK_OUT = "struck out"
 
 
@@ -43,6 +44,11 @@ def to_number(text: str, decimal: str = ".") -> float:
         return float(text)
     if len(text) > _LONGEST_NUMBER:
         return math.nan
+    if decimal == "." and text[-1:].isdigit() and "_" not in text:
+        try:
+            return float(text)
+        except ValueError:
+            pass
     text = _plain(text)
     if (decimal == "," or not _POINT.fullmatch(text)) and _COMMA.fullmatch(text):
         return float(text.replace(".", "").replace(",", "."))
@@ -56,14 +62,16 @@ def is_number(text: str) -> bool:
 
 def _decimal_mark(texts: Iterable[str]) -> str | None:
     """The mark of the cells that can be read only one way, if they agree."""
-    marks = set()
+    marks: list[str] = []
     for text in texts:
         if ("." in text or "," in text) and not isinstance(text, Exact):
             text = _plain(text[:_LONGEST_NUMBER])
             point, comma = _POINT.fullmatch(text), _COMMA.fullmatch(text)
             if bool(point) != bool(comma):
-                marks.add("." if point else ",")
-    return marks.pop() if len(marks) == 1 else None
+                marks.append("." if point else ",")
+            if len(marks) == _ENOUGH_EVIDENCE:
+                break
+    return marks[0] if len(set(marks)) == 1 else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +119,7 @@ class Sheet:
         doubtful = (t for t in distinct if not isinstance(t, Exact) and _EITHER.fullmatch(t))
         decimal = self.decimal
         if not decimal and (doubt := min(doubtful, key=lambda t: "." in t, default=None)):
-            decimal = _decimal_mark(distinct) or _decimal_mark(set(self.cells.ravel().tolist()))
+            decimal = _decimal_mark(distinct) or _decimal_mark(self.cells.flat)
             if not decimal and ("," in doubt or self.separator != ","):
                 raise InputError(
                     f"{places[np.argmax(texts == doubt)]}: {quoted(doubt)} could have a decimal "
@@ -122,8 +130,11 @@ class Sheet:
 
     def readings(self, texts: Cells, places: Cells) -> tuple[Array, Cells]:
         """Each cell's reading, and the reason where it has none (N/A, OVRFLW)."""
-        values = self.numbers(each(texts, _without_marks), places)
-        reasons = filled(len(texts))
+        values, reasons = self.numbers(texts, places), filled(len(texts))
+        marked = np.flatnonzero(np.isnan(values))
+        values[marked] = self.numbers(each(texts[marked], _without_marks), places[marked])
+        # Prism marks a struck-out value with an asterisk when it is copied or exported.
+        reasons[marked[each(texts[marked], lambda text: text.endswith("*"), bool)]] = STRUCK_OUT
         missing = ~(np.abs(values) < 1e100)
         values[missing] = np.nan
         for index in np.flatnonzero(missing):
@@ -134,10 +145,8 @@ class Sheet:
                     "only the number in the cell, or N/A if there is none."
                 )
             reasons[index] = f"the reading is {quoted(text)}" if text else "no reading"
-        # Prism marks a struck-out value with an asterisk when it is copied or exported.
-        reasons[~missing & each(texts, lambda text: text.endswith("*"), bool)] = STRUCK_OUT
         return values, reasons
 
 
 def _without_marks(text: str) -> str:
-    return text.rstrip("%* \u00a0\u202f") if text.endswith(("%", "*")) else text
+    return text.rstrip("%* ")

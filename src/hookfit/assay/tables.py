@@ -39,6 +39,7 @@ class Table:
     fields: Fields
     rows: NDArray[np.intp]
     headings: Cells
+    subheaders: list[str] | None = None
 
     @property
     def where(self) -> str:
@@ -75,13 +76,17 @@ class Table:
 
 def find_header(sheet: Sheet, inputs: Inputs, fits: Callable[[int, Fields], bool]) -> int | None:
     """The row that names most fields among those that fit; title rows name fewer."""
-    best, most = None, 0.0
+    best, most, data_rows = None, 0.0, 0
     for row, cells in enumerate(sheet.cells[:PREAMBLE_ROWS].tolist()):
+        # Rows of data under a header make it a table, never the preamble of a later one.
+        data_rows += best is not None and sum(map(is_dose, cells)) > 1
+        if data_rows > 2:
+            break
         fields = find_fields(cells, inputs)
         # Of two adjacent rows, the lower is the header and the upper groups its columns.
         score = len(fields) + 0.5 * (best == row - 1 and sum(map(bool, cells)) > 1)
         if fields and score > most and fits(row, fields):
-            best, most = row, len(fields)
+            best, most, data_rows = row, len(fields), 0
     return best
 
 
@@ -101,6 +106,7 @@ def table_at(
     every_row: bool = False,
 ) -> Table:
     """The table under row `top` and `skip` more header rows, less titles, footnotes and totals."""
+    is_across = headers is not None
     headers = headers or sheet.cells[top].tolist()
     rows = np.arange(top + 1 + skip, len(sheet.cells))
     body = sheet.cells[rows]
@@ -113,13 +119,15 @@ def table_at(
         is_note[is_note] = ~each(first[is_note], is_dose, bool)
     is_note |= each(first, lambda text: text.startswith("```"), bool)
     for index in range(len(rows) - 1, 0, -1):
-        if not is_note[index] and key(first[index]) not in _TOTALS:
+        is_total = key(first[index]) in _TOTALS and (first == first[index]).sum() == 1
+        if not (is_note[index] or is_total):
             break
         is_note[index] = True
     is_header = (body == sheet.cells[top]).all(axis=1)
     if is_note.any():
         inputs.notes.append(
-            f"{sheet.place(rows[is_note][0])}: skipped {quoted(first[is_note][0])} as a title, note "
+            f"{sheet.place(rows[is_note][0])}: skipped {quoted(first[is_note][0])} as a title, "
+            "note "
             "or total" + (f", and {is_note.sum() - 1} more rows." if is_note.sum() > 1 else ".")
         )
     titles = filled(len(rows) + 1, next(filter(None, sheet.cells[top - 1]), "") if top else "")
@@ -136,6 +144,13 @@ def table_at(
     table = Table(
         sheet, top, headers, find_fields(headers, inputs), rows[is_data], headings[is_data]
     )
+    for field in ("concentration", "compound") if is_across else ("concentration",):
+        for index in table.fields.get(field, ()):
+            if (again := table.column(index) == sheet.cells[top, index]).any():
+                raise InputError(
+                    f"{sheet.place(table.rows[again][0])}: a second table starts here, under other "
+                    "headers. Put each table on a sheet or in a file of its own."
+                )
     for index in table.others():
         is_vague = key(headers[index]) in ("type", "content", "control", "class", "category")
         if is_vague and "role" not in table.fields and any(map(is_role, set(table.column(index)))):
@@ -161,14 +176,22 @@ def dose_table(sheet: Sheet, inputs: Inputs, also: str = "concentration") -> Tab
     if (top := find_header(sheet, inputs, fits)) is None:
         return None
     headers, below = sheet.cells[top].tolist(), sheet.cells[top + 1 : top + 2].ravel().tolist()
-    dose = find_fields(headers, inputs)["concentration"][0]
-    is_second = below and not is_dose(below[dose]) and not is_role(below[dose])
-    counts = is_second and below[dose] in ("", headers[dose]) and {"1", "2"} <= set(below)
-    if not is_second or len(set(below) - {""}) < 2 - is_unit(below[dose]):
+    fields = find_fields(headers, inputs)
+    if not below or not _continues_header(headers, below, fields):
         return table_at(sheet, top, inputs)
-    if not counts and any(map(is_number, below)):
-        return table_at(sheet, top, inputs)
-    # A second header row: units, or replicates under the names of compounds.
-    table = table_at(sheet, top, inputs, skip=1)
+    table, dose = table_at(sheet, top, inputs, skip=1), fields["concentration"][0]
     table.headers[dose] += f" ({below[dose]})" if below[dose] not in ("", headers[dose]) else ""
+    table.subheaders = below
     return table
+
+
+def _continues_header(headers: list[str], below: list[str], fields: Fields) -> bool:
+    """Whether the row under the header holds units, or replicates under compounds' names."""
+    own = ["" if low == high else low for low, high in zip(below, headers, strict=True)]
+    dose = own[fields["concentration"][0]]
+    if is_unit(dose):
+        return True
+    names_a_well = any(own[fields[f][0]] for f in ("compound", "well", "role") if f in fields)
+    numbers = {cell for cell in own if is_number(cell)}
+    is_count = not numbers or (not dose and numbers == set(map(str, range(1, len(numbers) + 1))))
+    return is_count and not (names_a_well or is_dose(dose) or is_role(dose))

@@ -1,0 +1,131 @@
+"""Collect the wells of every input, as their files describe them."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from hookfit.assay import annotations, maps
+from hookfit.assay.files import Inputs
+from hookfit.assay.grids import find_grids
+from hookfit.assay.layouts import read_controls, read_table
+from hookfit.assay.limits import check_limit
+from hookfit.assay.options import Source
+from hookfit.assay.positions import rows_and_columns
+from hookfit.assay.roles import EXTRA
+from hookfit.assay.sheets import Sheet
+from hookfit.assay.tables import PREAMBLE_ROWS, NoTableError
+from hookfit.assay.text import key, some
+from hookfit.errors import InputError
+
+_UNNAMED = "\tunnamed"  # no cell can hold a tab
+
+
+def gather(sources: list[Source], inputs: Inputs) -> pd.DataFrame:
+    """Every well as its files describe it."""
+    options = inputs.options
+    plates = (
+        None if options.plates is None else annotations.read_plate_table(options.plates, inputs)
+    )
+    files, seen = [], {}
+    for source in sources:
+        sheets = [sheet for sheet in inputs.open(source) if len(sheet.cells)]
+        if not sheets:
+            raise InputError(f"{list(inputs.hashes)[-1]} is empty. Export it again.")
+        if twin := seen.get(inputs.hashes[sheets[0].file]):
+            raise InputError(f"{twin} and {sheets[0].file} are the same file. Give it once.")
+        seen[inputs.hashes[sheets[0].file]] = sheets[0].file
+        files.append(sheets)
+    if options.layout:
+        parts = [maps.read_mapped(files, [] if plates is None else plates.plate.tolist(), inputs)]
+    else:
+        parts = _read_tables(files, inputs)
+    if options.controls is not None:
+        sheets = inputs.open(options.controls, "controls")
+        parts += [wells for _, wells in _each_sheet(sheets, inputs, read_controls)]
+    check_limit("wells", sum(map(len, parts)), "The input")
+    if missing := set(options.columns) - inputs.named_columns_found:
+        field = min(missing)
+        raise InputError(f"--column {field}={options.columns[field]}: no input has such a column.")
+
+    spelling: dict[str, str] = {}
+    for part in parts:
+        own = [name for name in part if name.startswith(EXTRA)]
+        names = {name: spelling.setdefault(key(name), name) for name in own}
+        if len(set(names.values())) == len(own):
+            part.rename(columns=names, inplace=True)
+    wells = pd.concat(parts, ignore_index=True)
+    texts = wells.columns.drop(["log10_conc", "signal"])
+    wells = wells.fillna(dict.fromkeys(texts, "")).astype(dict.fromkeys(texts, object))
+    wells = (
+        wells.assign(described=False)
+        if plates is None
+        else annotations.describe_plates(wells, plates)
+    )
+    if options.exclude is not None:
+        wells = annotations.exclude_wells(wells, options.exclude, inputs)
+    maps.check_mapped_wells(wells)
+    return wells
+
+
+def _each_sheet(
+    sheets: list[Sheet], inputs: Inputs, reader: Callable[[Sheet, Inputs], pd.DataFrame]
+) -> list[tuple[Sheet, pd.DataFrame]]:
+    """The wells on each sheet of one file that has any. It is an error if none has."""
+    found, problems = [], []
+    is_narrowed = any(map(inputs.is_chosen, sheets))
+    for sheet in sheets:
+        try:
+            if is_narrowed and not inputs.is_chosen(sheet):
+                raise NoTableError(f"{sheet.label}: --sheet does not name it")
+            if sheet.kind == "hidden" and not is_narrowed:
+                raise NoTableError(f"{sheet.label}: it is hidden, and --sheet does not name it")
+            if not len(sheet.cells):
+                raise NoTableError(f"{sheet.label}: it is empty")
+            found.append((sheet, reader(sheet, inputs)))
+            inputs.notes.append(f"Read {len(found[-1][1]):,} wells from {sheet.label}.")
+        except NoTableError as problem:
+            problems.append(f"{problem}.")
+    if not found:
+        raise InputError(" ".join(problems[:5]) or "An input holds no table.")
+    inputs.notes += [f"Skipped {problem}" for problem in problems]
+    return found
+
+
+def _read_tables(files: list[list[Sheet]], inputs: Inputs) -> list[pd.DataFrame]:
+    options = inputs.options
+    names = [sheet.name for sheets in files for sheet in sheets if sheet.name]
+    if options.sheet and not any(inputs.is_chosen(sheet) for sheets in files for sheet in sheets):
+        raise InputError(
+            f"--sheet {some(options.sheet)}: the sheets are {some(names, 12) or 'none'}."
+        )
+    tables = []
+    for sheets in files:
+        found = _each_sheet(sheets, inputs, _read_unmapped)
+        for sheet, wells in found:
+            own = sheet.name if len(found) > 1 else sheet.stem
+            name = f"{sheet.stem} {own}" if len(found) > 1 and len(files) > 1 else own
+            tables.append((sheet, wells.replace({"compound": {_UNNAMED: own}}), name))
+        check_limit("wells", sum(len(wells) for _, wells, _ in tables), "The input")
+    by = {key(name) for name in options.by}
+    for sheet, wells, name in tables:
+        wells["origin"] = name
+        # Tables from different places were not measured against the same controls.
+        if (len(tables) > 1 or options.plates is not None) and not wells.plate.any():
+            wells["plate"] = name
+        for label, value in (("sheet", sheet.name), ("table", sheet.name), ("file", sheet.stem)):
+            if label in by and label not in map(key, wells):
+                wells[EXTRA + label] = value
+    return [wells for _, wells, _ in tables]
+
+
+def _read_unmapped(sheet: Sheet, inputs: Inputs) -> pd.DataFrame:
+    if len(sheet.cells) < 10 * PREAMBLE_ROWS and not inputs.options.doses:
+        for grid in find_grids(sheet):
+            rows, columns = (np.unique(axis) for axis in rows_and_columns(grid.wells))
+            if len(rows) > 1 and len(columns) > 4 and np.ptp(columns) + 1 == len(columns):
+                raise NoTableError(
+                    f"{sheet.place(grid.top)}: a plate-reader grid does not say what is in its "
+                    "wells. Give a plate map or Echo transfer report with --layout"
+                )
+    return read_table(sheet, inputs, _UNNAMED)
