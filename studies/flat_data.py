@@ -1,4 +1,4 @@
-"""How often is an inactive compound taken for an active one? Flat data, simulated as in the paper."""
+"""How often is an inactive compound taken for an active one? Flat data, as in the paper."""
 
 from functools import partial
 

@@ -5,10 +5,10 @@ import pandas as pd
 
 from hookfit.comparison import high_doses, ripple
 from hookfit.fitting import fit_curve
+from hookfit.scoring import score_curve
 from hookfit.settings import Settings
 from hookfit.simulate import simulate_curves
 from studies.record import write_table
-from studies.scoring import score_curve
 
 SEED = 2022
 MODELS = ("paper", "step", "three-part", "varying-scale", "screen")

@@ -95,7 +95,7 @@ def compare_predictions(held_out: pd.DataFrame, reference: str) -> pd.DataFrame:
 
 
 def simulate_flat(like: Curve, rng: np.random.Generator, *, inflation: float = INFLATION) -> Curve:
-    """An inactive compound as the paper simulates one, at the doses and with the controls of `like`.
+    """An inactive compound as the paper simulates one, with the doses and controls of `like`.
 
     Wells are normal, with the controls' mean and `inflation` times their SD.
     """

@@ -1,3 +1,4 @@
+import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -17,9 +18,13 @@ from hookfit.simulate import simulate_curves
 PROGRAM = "parameters { real x; } model {\n#include prior.stan\n}"
 
 
-def test_without_cmdstan_the_error_says_how_to_get_it(monkeypatch, tmp_path):
-    monkeypatch.setenv("CMDSTAN", str(tmp_path / "absent"))
-    with pytest.raises(HookfitError, match="conda-forge cmdstan") as error:
+@pytest.mark.parametrize("missing", ["CmdStan", "cmdstanpy"])
+def test_without_stan_the_error_says_how_to_get_it(missing, monkeypatch, tmp_path):
+    if missing == "CmdStan":
+        monkeypatch.setenv("CMDSTAN", str(tmp_path / "absent"))
+    else:
+        monkeypatch.setitem(sys.modules, "cmdstanpy", None)
+    with pytest.raises(HookfitError, match="conda-forge cmdstanpy cmdstan") as error:
         fit_curve(CURVE, Settings(model="step"))
     assert not isinstance(error.value, FitError)  # or a screen would fail curve after curve
 

@@ -71,9 +71,9 @@ def run_program(
     Keeps `variables`, by default all, with axes (chain, draw, …). `options`, such as `inits`,
     `adapt_delta` and `metric`, go to cmdstanpy's `sample`. No file is left behind.
     """
-    import cmdstanpy
-
     executable = compile_program(program, optimise=optimise)
+    import cmdstanpy  # an optional dependency, known by now to be there
+
     # Its log lines are about rejected proposals, and divergences, which are returned.
     with tempfile.TemporaryDirectory() as folder, cmdstanpy.disable_logging():
         try:

@@ -25,22 +25,21 @@ _OPTIMISED = {
     "cpp_options": {"CXXFLAGS_NO_RANGE_CHECKS": "-DSTAN_NO_RANGE_CHECKS"},
 }
 _HOW_TO_GET = (
-    "Install it with `conda install -c conda-forge cmdstan` and activate that environment, or with "
-    "`python -m cmdstanpy.install_cmdstan` (which needs make and a C++ compiler). "
-    "The models screen and paper also run without it, on --engine fast."
+    "The Stan engine needs CmdStan and cmdstanpy, and one of them was not found. Install both with "
+    "`conda install -c conda-forge cmdstanpy cmdstan` and activate that environment, or with "
+    "`pip install cmdstanpy` and then `install_cmdstan` (which needs make and a C++ compiler). "
+    "The models screen and paper also run without them, on --engine fast."
 )
 
 
 def find_cmdstan() -> Path:
     """CmdStan's folder, or a `HookfitError` that says how to get it."""
-    import cmdstanpy
-
     try:
+        import cmdstanpy
+
         return Path(cmdstanpy.cmdstan_path()).resolve()
-    except ValueError as error:
-        raise HookfitError(
-            f"The Stan engine needs CmdStan, which was not found. {_HOW_TO_GET}"
-        ) from error
+    except (ImportError, ValueError) as error:
+        raise HookfitError(_HOW_TO_GET) from error
 
 
 def compile_program(program: str | Path, *, optimise: bool = True) -> Path:
@@ -49,10 +48,10 @@ def compile_program(program: str | Path, *, optimise: bool = True) -> Path:
     It is compiled unless the cache holds one for the same code (includes and all, comments aside),
     options and CmdStan. `optimise` turns on stanc's --O1 and drops index checks.
     """
-    import cmdstanpy
+    cmdstan = find_cmdstan()
+    import cmdstanpy  # an optional dependency, known by now to be there
 
     path = program if isinstance(program, Path) else PROGRAMS / f"{program}.stan"
-    cmdstan = find_cmdstan()
     code, options = _flatten(path.resolve(), cmdstan), _OPTIMISED if optimise else {}
     # An executable loads libraries from the CmdStan that built it, so its place matters too.
     identity = json.dumps([code, options, str(cmdstan), cmdstanpy.cmdstan_version()])
