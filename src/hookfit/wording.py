@@ -53,14 +53,12 @@ def shorten(text: object, longest: int) -> str:
     line = "".join(c if c.isprintable() else " " for c in str(text))
     if len(line) <= longest:
         return line
-    return f"{line[: longest // 2]}…{line[1 - longest // 2 :]}"
+    return f"{line[: longest // 2]}…{line[-((longest - 1) // 2) :]}"
 
 
 def qualifier(row: Row, estimate: str) -> str:
     """`<` or `>` where the estimate is only a bound, else empty."""
     found = row.get(f"{estimate}_qualifier")
-    if estimate == "pod" and qualifier(row, "dc50") == "<":
-        return "<"  # a curve past halfway at the lowest dose left its baseline before it
     return found if isinstance(found, str) and found in ("<", ">") else ""
 
 

@@ -61,6 +61,10 @@ def plot_posteriors(
     potency, depth = terms(direction)
     label = {"log10_dc50": potency, "dmax": f"{depth} (%)", "log10_pod": "Point of departure"}
     if estimate.startswith("log10_"):
+        # Bounds alone span almost nothing.
+        middle = np.mean(ax.get_xlim())
+        ax.update_datalim([(middle - 0.6, 0), (middle + 0.6, 0)], updatey=False)
+        ax.autoscale(axis="x")
         dose_axis(ax)
     ax.set_xlabel(label.get(estimate, estimate))
     return ax

@@ -33,7 +33,6 @@ def write_report(results: "Results", *, progress: bool = False) -> Path:
     An earlier report stays as it is until the new one is complete. The `report` folder needs
     nothing outside itself, and its page no network.
     """
-    from hookfit.notebooks import NotebookError, run_notebook
     from hookfit.report.workbook import write_workbook
 
     if results.folder is None:
@@ -41,26 +40,32 @@ def write_report(results: "Results", *, progress: bool = False) -> Path:
     with results.adding_files() as staging:
         report, workbook, figures = (staging / name for name in OUTPUTS)
         executed = report / NOTEBOOK.name
-        # Paths from the results folder keep the user's own folders out of what is sent on.
-        parameters = {"results": ".", "figures": str(figures.relative_to(results.folder))}
-        try:
-            run_notebook(
-                NOTEBOOK, executed, parameters, cwd=results.folder, progress=progress and _BAR
-            )
-        except NotebookError as error:
-            # Its last line points to the executed notebook, which goes with the staged files.
-            cause = str(error).rpartition("\n")[0]
-            raise HookfitError(
-                f"{cause}\nThe fits are safe. For the traceback, run: "
-                + shlex.join(
-                    ["papermill", str(NOTEBOOK), "out.ipynb", "-r", "results", str(results.folder)]
-                )
-            ) from None
+        _execute(results.folder, executed, figures, progress)
         _build_page(executed, report / "index.html")
         write_workbook(results, workbook)
         for table in (workbook, results.folder / "summary.csv"):
             shutil.copy(table, report)
     return results.folder / "report" / "index.html"
+
+
+def _execute(folder: Path, executed: Path, figures: Path, progress: bool) -> None:
+    """Run the notebook, and keep the user's own folders out of the copy that is sent on."""
+    import nbformat
+
+    from hookfit.notebooks import NotebookError, run_notebook
+
+    parameters = {"results": ".", "figures": str(figures.relative_to(folder))}
+    try:
+        notebook = run_notebook(
+            NOTEBOOK, executed, parameters, cwd=folder, progress=progress and _BAR
+        )
+    except NotebookError as error:
+        # Its last line points to the executed notebook, which goes with the staged files.
+        cause = str(error).rpartition("\n")[0]
+        again = shlex.join(["papermill", str(NOTEBOOK), "out.ipynb", "-r", "results", str(folder)])
+        raise HookfitError(f"{cause}\nThe fits are safe. For the traceback, run: {again}") from None
+    notebook.metadata.papermill.update(input_path=NOTEBOOK.name, output_path=executed.name)
+    nbformat.write(notebook, executed)
 
 
 def _build_page(executed: Path, page: Path) -> None:

@@ -67,7 +67,7 @@ def selectivity(screen: Screen) -> Section:
     return section(
         "selectivity.html",
         screen=screen,
-        table=table(rows, "Selectivity"),
+        table=table(rows, "Selectivity", page_length=10),
         across=across,
         primary=primary,
         hidden=max(len(values) - MOST_COLUMNS, 0),
@@ -110,8 +110,8 @@ def runs(screen: Screen) -> Section:
         "runs.html",
         screen=screen,
         variation=table(variation, "Variation between runs"),
-        drift=table(drift, "Drift"),
-        each=table(each, "Each run"),
+        drift=table(drift, "Drift", page_length=10),
+        each=table(each, "Each run", page_length=10),
         single=[g.label for g in screen.groups if len(results.posteriors(**g.values).runs) < 2],
         hidden=max(len(names) - MOST_COLUMNS, 0),
     )

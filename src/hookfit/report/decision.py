@@ -178,7 +178,9 @@ def retest(screen: Screen) -> Section:
                 "Rank": Cell(f"{row['rank']:.0f}", row["rank"], kind="rank"),
                 **screen.name_cells(row),
                 "Why": lines(row["reason"].split("; ")),
-                "Doses to add (nM)": row["doses_nm"],
+                "Doses to add": ", ".join(
+                    format_dose(float(nm), 3) for nm in row["doses_nm"].split(",")
+                ),
             }
             for row in plan.table.to_dict("records")
         ]

@@ -66,7 +66,7 @@ def _draw(screen: Screen, group: Group) -> Iterator[tuple[str, Figure]]:
         return
     by_alpha = rank_by_alpha(
         results.posteriors(**group.values),
-        sorted({*PAPER_ALPHAS, results.alpha}),
+        [results.alpha, *(alpha for alpha in PAPER_ALPHAS if abs(alpha - results.alpha) > 0.02)],
         direction=direction,
         threshold=results.settings.threshold,
         seed=results.settings.seed,

@@ -7,6 +7,7 @@ from matplotlib.colors import to_hex
 from hookfit.assay import qc
 from hookfit.diagnostics import MAX_R_HAT, MIN_ESS
 from hookfit.plots.plates import HEAT, KEY, map_plate
+from hookfit.pooling import natural_key
 from hookfit.report import drawings
 from hookfit.report.markup import (
     Card,
@@ -42,7 +43,8 @@ def plates(screen: Screen) -> Section:
     positions = assay.wells.groupby([assay.wells[key] for key in keys]).indices
     gradient = ", ".join(to_hex(HEAT(step / 8)) for step in range(9))
     rows, cards = [], []
-    for plate in sorted(assay.qc.to_dict("records"), key=lambda plate: plate["status"] != "fail"):
+    listed = assay.qc.to_dict("records")
+    for plate in sorted(listed, key=lambda p: (p["status"] != "fail", natural_key(p["plate"]))):
         name, anchor = plate["plate"] or "All wells", ""
         where = positions.get(tuple(plate[key] for key in keys), [])
         if layout := map_plate(assay.wells.iloc[where]):

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 from xlsxwriter import Workbook
+from xlsxwriter.format import Format
+from xlsxwriter.worksheet import Worksheet
 
 from hookfit.report.provenance import provenance_facts
 
@@ -16,13 +18,17 @@ _ROWS_A_SHEET = 1_048_575
 
 
 def write_workbook(results: "Results", path: Path) -> None:
-    """A sheet for each table, the summary first, and one that says how they were made."""
+    """A sheet for each table, the summary first, then the wells and how all was made."""
     about = [*(("Note", note) for note in results.notes), *provenance_facts(results)]
-    tables = results.tables() | {"about": pd.DataFrame(about, columns=["item", "value"])}
+    tables = results.tables()
+    if results.assay:
+        wells = results.assay.wells
+        tables["wells"] = wells.assign(concentration_nM=10 ** (wells["log10_conc"] + 9))
+    tables["about"] = pd.DataFrame(about, columns=["item", "value"])
     with path.open("wb") as file, Workbook(file, {"constant_memory": True}) as workbook:
         for name, table in tables.items():
             for part, start in enumerate(range(0, max(len(table), 1), _ROWS_A_SHEET), 1):
-                title = Path(name).stem + (f" {part}" if part > 1 else "")
+                title = name + (f" {part}" if part > 1 else "")
                 _write_sheet(workbook, title, table.iloc[start : start + _ROWS_A_SHEET])
 
 
@@ -35,14 +41,20 @@ def _write_sheet(workbook: Workbook, title: str, table: pd.DataFrame) -> None:
         is_number = pd.api.types.is_numeric_dtype(values)
         widest = 8 if is_number else max((len(str(v)) for v in values.iloc[:500]), default=0)
         sheet.set_column(column, column, min(max(widest, len(str(name)) + 2) + 2, 70))
-        sheet.write_string(0, column, str(name), heading)
-    # Never `write`, which takes =1+1 and {=1+1} for formulas and an address for a link.
+        _write_text(sheet, 0, column, str(name), heading)
     for row, cells in enumerate(table.itertuples(index=False, name=None), 1):
         for column, cell in enumerate(cells):
             if isinstance(cell, str):
-                if cell:
-                    sheet.write_string(row, column, cell, text)
+                _write_text(sheet, row, column, cell, text)
             elif not pd.isna(cell) and math.isfinite(cell):
                 sheet.write_number(row, column, float(f"{cell:.6g}") if cell % 1 else cell)
     sheet.freeze_panes(1, 1)
     sheet.autofilter(0, 0, len(table), max(table.shape[1] - 1, 0))
+
+
+def _write_text(sheet: Worksheet, row: int, column: int, text: str, style: Format) -> None:
+    """Never `write`, which takes =1+1 for a formula and an address for a link."""
+    if text.startswith("<r>"):  # which XlsxWriter would pass on as its own XML
+        sheet.write_rich_string(row, column, *text[:2], text[2:], style)
+    elif text:
+        sheet.write_string(row, column, text, style)
