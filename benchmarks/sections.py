@@ -100,10 +100,10 @@ def stored(bench: Bench) -> Rows:
 
 def design(bench: Bench) -> Rows:
     """Comparing layouts, and planning a retest."""
-    layouts = bench.command("design", "--wells", 24, "--noise", 5, "--curves", bench.small)
+    layouts = bench.command("design", "--wells", 24, "--noise", 5)
     yield row("compare layouts", "command", None, layouts)
-    code = "from hookfit.design import *\ncompare_layouts(24, noise=5, curves=int(argv[0]))"
-    yield row("compare layouts", "Python", None, bench.python(code, bench.small))
+    code = "from hookfit.design import *\ncompare_layouts(24, noise=5)"
+    yield row("compare layouts", "Python", None, bench.python(code))
     code = "from hookfit.design import *\nplan_retest(hookfit.load(argv[0]))"
     for count in (bench.small, bench.large):
         out, _ = bench.fit(count)
