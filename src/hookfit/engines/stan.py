@@ -74,6 +74,7 @@ def run_program(
     executable = compile_program(program, optimise=optimise)
     import cmdstanpy  # an optional dependency, known by now to be there
 
+    options = {"parallel_chains": 1, "show_progress": False, **options}
     # Its log lines are about rejected proposals, and divergences, which are returned.
     with tempfile.TemporaryDirectory() as folder, cmdstanpy.disable_logging():
         try:
@@ -84,7 +85,7 @@ def run_program(
                 iter_warmup=warmup,
                 iter_sampling=draws,
                 output_dir=folder,
-                **{"parallel_chains": 1, "show_progress": False} | options,
+                **options,
             )
         except RuntimeError as error:
             reason = " ".join(str(error).split("Command and output files")[0].split())

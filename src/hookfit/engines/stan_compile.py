@@ -7,7 +7,9 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from copy import deepcopy
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 from platformdirs import user_cache_path
@@ -92,7 +94,7 @@ def _flatten(path: Path, cmdstan: Path) -> str:
     return result.stdout
 
 
-def _build(name: str, code: str, options: dict, executable: Path) -> None:
+def _build(name: str, code: str, options: dict[str, Any], executable: Path) -> None:
     import cmdstanpy
 
     print(f"Compiling {name}, which takes about a minute and is done once.", file=sys.stderr)
@@ -101,7 +103,7 @@ def _build(name: str, code: str, options: dict, executable: Path) -> None:
         source.write_text(code, encoding="utf-8")
         try:
             # cmdstanpy adds to the dictionaries that it is given.
-            built = cmdstanpy.compile_stan_file(source, **{k: dict(v) for k, v in options.items()})
+            built = cmdstanpy.compile_stan_file(source, **deepcopy(options))
         except ValueError as error:
             last_lines = "\n".join(str(error).strip().splitlines()[-12:])
             raise HookfitError(

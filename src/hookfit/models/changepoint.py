@@ -100,7 +100,7 @@ class Changepoint(TwoLevel):
 
     def prior_curves(self, draws: Draws, grid: Array, rng: np.random.Generator) -> Array:
         """New curves (draw, grid) on the scaled axis, from the kernel alone."""
-        series = self.series(draws, grid.min(), grid.max())
+        series = self.series(draws, float(grid.min()), float(grid.max()))
         weights = rng.standard_normal((len(draws["mu"]), series.size))
         return self._curves(grid, draws, series, weights)
 
