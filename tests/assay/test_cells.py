@@ -311,3 +311,14 @@ def test_files_on_different_scales(bench):
 def test_by_plate(bench):
     frame = pd.concat(on_scale(bench, "signal").assign(plate=name) for name in "AB")
     assert read(frame, by="plate").curves()[2].group == (("Plate", "B"),)
+
+
+@pytest.mark.parametrize("column", ["target", "foo"])
+def test_a_target_that_changes_with_the_run_is_not_pooled(bench, column):
+    runs = [on_scale(bench, "remaining").assign(run=n, date=f"{n} Jan") for n in (1, 2)]
+    assert len(read(pd.concat(runs)).curves()) == 4
+    targets = [
+        run.assign(**{column: name}) for run, name in zip(runs, ("BRD4", "BRD2"), strict=True)
+    ]
+    with pytest.raises(InputError, match=f'--by "{column}"'):
+        read(pd.concat(targets))

@@ -264,3 +264,31 @@ def test_numbers_under_no_header_are_not_taken_for_replicates(bench):
         rows = [[*rows[0], ""], *([*row, 55.5] for row in rows[1:])]
         with pytest.raises(InputError, match="holds numbers but has no header"):
             read(bench.text("a.csv", rows))
+
+
+def test_doses_with_no_header(bench):
+    rows = down(bench, ["", "MZ1", "MZ1", "007", "007"])
+    bench.check(read(bench.text("a.csv", rows), unit="nM").curves())
+    rows = [["Treated with", *rows[0][1:]], *([f"{row[0]} nM", *row[1:]] for row in rows[1:])]
+    bench.check(read(bench.text("a.csv", rows)).curves())
+
+
+def test_doses_inside_headers(bench):
+    for form in ("conc_{}nM", "{} nM rep 1"):
+        rows = across(bench, ["compound", *map(form.format, (0, *bench.doses_nm))])
+        bench.check(read(bench.text("a.csv", rows)).curves())
+
+
+def test_no_compound_side_by_side_is_dropped(bench):
+    names = ["H-89", "target-x", "Cell A", "Y", "saturated", "unread"]
+    rows = [[*row, "OVRFLW" if n else 100, "N/A", 6] for n, row in enumerate(down(bench))]
+    curves = read(bench.text("a.csv", [["conc_nM", *names, "Time (h)"], *rows])).curves()
+    assert [curve.compound for curve in curves] == sorted(names)
+
+
+@pytest.mark.parametrize(
+    "names", [["MZ1", "SD", "007", "SD"], ["MZ1 mean", "MZ1 SD", "007_avg", "007_sem"]]
+)
+def test_means_side_by_side(bench, names):
+    with pytest.raises(InputError, match="means without their wells"):
+        read(bench.text("a.csv", down(bench, ["conc_nM", *names])))

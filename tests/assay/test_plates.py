@@ -128,6 +128,12 @@ def test_plates_are_joined_by_barcode_sheet_or_file_name(bench, named):
         bench.check(assay.curves()[1::2])
 
 
+def test_a_plate_type_is_no_barcode(bench):
+    preamble = [["Plate", "Greiner 96 Flat White"]]
+    assay = read(bench.text("P1.csv", preamble + bench.grid()), layout=bench.map())
+    assert assay.qc.plate.tolist() == ["P1"]
+
+
 def test_plates_are_never_guessed(bench):
     first, second, layout = bench.grid(), bench.grid(dimmer), bench.map(("P1", "P2"))
     for sources, message in (

@@ -9,7 +9,7 @@ import pandas as pd
 from hookfit.assay.annotations import write_plate_table
 from hookfit.assay.files import Inputs
 from hookfit.assay.grouping import TITRATION_DOSES, group_ids
-from hookfit.assay.headers import is_bystander, is_factor
+from hookfit.assay.headers import is_about_the_run, is_bystander, is_factor
 from hookfit.assay.limits import check_limit
 from hookfit.assay.roles import EXTRA
 from hookfit.assay.sheets import is_number
@@ -26,6 +26,10 @@ def check_curves(wells: pd.DataFrame, by: list[str], inputs: Inputs) -> None:
     if samples.empty:
         return
     samples = samples.assign(curve=group_ids(samples, [*by, "compound", "run"]))
+    has_run = samples.run != ""
+    others_have = has_run.groupby([samples[c] for c in by] or samples.curve * 0).transform("any")
+    if (lacks_run := others_have & ~has_run).any():
+        raise InputError(f"{samples.source[lacks_run].iloc[0]}: this well has no run. Fill it in.")
     ignored = {key(name) for name in inputs.options.ignore_columns}
     unused = [name for name in wells if name.startswith(EXTRA) and name not in by]
     for column in unused:
@@ -54,6 +58,10 @@ def _check_unused_column(
     is_alone = samples.compound.nunique() == 1 and not all(map(is_number, levels))
     if len(levels) < 2 or (not is_named and (is_bystander(name) or (is_count and not is_alone))):
         return
+    # Runs are pooled later, so a target that changes with the run would be pooled too.
+    has_words = any(re.search(r"[^\W\d]", level) for level in levels)
+    if is_named or (has_words and not is_about_the_run(name)):
+        samples = samples.assign(curve=group_ids(samples, [*by, "compound"]))
     cells = samples[["curve", "log10_conc"]].assign(level=each(samples[column], name_key))
     cells = cells[cells.level != ""] if not is_named else cells
     doses = cells.groupby("curve").log10_conc.nunique()

@@ -22,6 +22,11 @@ UNIT_WORDS = {
 } | {f"{prefix}molar": power for prefix, power in _PREFIX_WORDS.items()}
 _NOT_MOLAR = re.compile(r"[mμunp]?g\s*[/_ ]\s*(?:[mμud]?l|kg)\b|\bpp[mb]\b")
 _DOSE = re.compile(r"(.*[\d.,])\s*([^\W\d_][^\d]*|%)")
+_DOSE_HEADER = re.compile(
+    r"(?:(?:conc[a-z]*|dose|response|signal)[ _]*)?([\d.,]+[ _]?[munpµμ]M)"
+    r"(?:[ _.(-]+(?:rep[a-z]*|r)?[ _]?\d{1,2}\)?)?",
+    re.IGNORECASE,
+)
 _CHOICES = "M, mM, uM, nM, pM or log10M"
 
 
@@ -62,6 +67,12 @@ def is_dose(text: str) -> bool:
     """Whether the text is a number, with or without a molar unit."""
     number, unit = split_dose(text)
     return is_number(number) and (not unit or is_unit(unit))
+
+
+def dose_in(header: str) -> str:
+    """The dose in a header such as `conc_10nM` or `10 nM rep 2`; any other header as it is."""
+    found = _DOSE_HEADER.fullmatch(header) if len(header) < 60 else None
+    return found[1].replace("_", " ") if found else header
 
 
 def stated_unit(header: str, option: str | None, where: str) -> Unit:

@@ -104,11 +104,13 @@ def _cell_text(value: Any) -> str:
 
 
 def _frame_rows(frame: pd.DataFrame, name: str) -> list[list[str]]:
-    _check_size(*frame.shape, name)
+    _check_size(len(frame), frame.shape[1], name)
     if any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index):
         names = [level or "" for level in frame.index.names]
         frame = frame.reset_index(names=names, allow_duplicates=True)
     headers = [frame.columns.get_level_values(i).tolist() for i in range(frame.columns.nlevels)]
+    if frame.columns.name is not None:  # a pivot table names its doses here
+        headers.insert(0, [frame.columns.name])
     return [list(map(_cell_text, row)) for row in headers + frame.to_numpy(dtype=object).tolist()]
 
 

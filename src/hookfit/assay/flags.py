@@ -58,7 +58,7 @@ def _units_by_curve(samples: pd.DataFrame) -> dict[int, list[int]]:
 
 
 def _disagreements(samples: pd.DataFrame, qc: pd.DataFrame) -> pd.Series:
-    """The widest gap between plates, for curves where two doses or more are beyond the noise."""
+    """The widest gap between plates, for curves where two adjacent doses are beyond the noise."""
     shared = samples[samples.groupby("curve").unit.transform("nunique") > 1]
     levels = shared.groupby(["curve", "log10_conc", "unit"]).response.agg(["median", "size"])
     noise = qc.vehicle_cv.fillna(_USUAL_NOISE_POINTS).to_numpy()
@@ -70,4 +70,6 @@ def _disagreements(samples: pd.DataFrame, qc: pd.DataFrame) -> pd.Series:
     allowed = np.maximum(DISAGREEMENT_POINTS, _DISAGREEMENT_ERRORS * np.sqrt(2 * doses.variance))
     # Above vehicle, noise grows with the signal.
     is_wide = gap > allowed * np.maximum(1, 1 + (doses.high + doses.low) / 200)
-    return gap.groupby("curve").max()[is_wide.groupby("curve").sum() >= 2]
+    # Two outliers are unlikely to be neighbours.
+    is_wide &= is_wide.groupby("curve").shift(fill_value=False)
+    return gap.groupby("curve").max()[is_wide.groupby("curve").any()]

@@ -27,7 +27,8 @@ def gather(sources: list[Source], inputs: Inputs) -> pd.DataFrame:
     plates = (
         None if options.plates is None else annotations.read_plate_table(options.plates, inputs)
     )
-    files, seen = [], {}
+    files = []
+    seen: dict[str, str] = {}
     for source in sources:
         sheets = [sheet for sheet in inputs.open(source) if len(sheet.cells)]
         if not sheets:
@@ -36,6 +37,8 @@ def gather(sources: list[Source], inputs: Inputs) -> pd.DataFrame:
             raise InputError(f"{twin} and {sheets[0].file} are the same file. Give it once.")
         seen[inputs.hashes[sheets[0].file]] = sheets[0].file
         files.append(sheets)
+    if options.layout and options.doses:
+        raise InputError("With --layout the doses come from the plate map. Drop --doses.")
     if options.layout:
         parts = [maps.read_mapped(files, [] if plates is None else plates.plate.tolist(), inputs)]
     else:

@@ -174,6 +174,9 @@ def barcodes_in(preamble: Cells) -> list[str]:
                 value = rows[number + 1][row.index(text)]
             elif not value and after and not _KEY_AND_VALUE.fullmatch(after[0]):
                 value = after[0]
-            if key(value) not in _NO_BARCODE:
+            is_plate_type = key(label) == "plate" and re.search(
+                r"\b(96|384|1536) ?[A-Za-z-]", value
+            )
+            if key(value) not in _NO_BARCODE and not is_plate_type:
                 found[key(label)] = value
     return [found[label] for label in _BARCODE_KEYS if label in found]

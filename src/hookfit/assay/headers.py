@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from hookfit.assay.doses import UNIT_WORDS, unit_words
+from hookfit.assay.doses import UNIT_WORDS, dose_in, is_dose, unit_words
 from hookfit.assay.files import Inputs
 from hookfit.assay.text import key, some, words
 from hookfit.errors import InputError
@@ -50,8 +50,9 @@ _SUMMARY_WORDS = _set("mean avg average median sd std stdev stddev sem se cv err
 _FACTOR_WORDS = _set(
     "cell cells line cellline target protein gene time timepoint hours hour hr hrs h incubation "
     "duration treatment pretreatment cotreatment condition genotype mutant variant construct "
-    "isoform ligase assay readout channel donor species tissue heading"
+    "isoform kinase poi ligase assay readout channel donor species tissue heading"
 )
+_RUN_WORDS = _set("date day batch lot passage instrument reader analyst scientist file site")
 _BYSTANDER_WORDS = _set(
     "replicate replicates rep repeat well row col column note notes comment comments remark "
     "remarks operator user index unnamed source volume smiles"
@@ -70,33 +71,49 @@ def field_of(header: str) -> tuple[str, bool]:
     if (len(rest) == 1 and rest[0] in _DOSE_WORDS) or (has_unit and not rest):
         return "concentration", True
     is_estimate = re.search(r"(?i)[deig][ci] ?50|stock|source|\btop\b|\bmax|start", header)
-    starts_with_number = re.match(r"[\d.,eE+-]+ ?\w?[mM]\b", header)
-    if not (is_estimate or starts_with_number):
+    if not (is_estimate or is_dose(dose_in(header))):
         in_brackets = re.search(r"[(\[,_ ] ?(?:[munpµμ]?M)[)\]]?$|^log.*\[|^\[.+\]$", header)
         if key(header) == "x" or in_brackets or _DOSE_WORDS.intersection(found):
             return "concentration", False
     for field, names in _FALLBACKS.items():
         if key(header) in names:
             return field, False
-    if (RESPONSE_WORDS.intersection(found) or found == ["y"]) and not is_summary(header):
-        return "response", True
+    if RESPONSE_WORDS.intersection(found) and not is_summary(header):
+        return "response", not ({"cell", "cells"}.intersection(found) or key(header) == "%dmso")
     return "", False
+
+
+def summary_word(header: str) -> str:
+    """The word that makes a header a mean, spread or count of wells; else empty."""
+    if words(header) in (["n"], ["n", "wells"], ["n", "replicates"], ["n", "reps"]):
+        return "n"
+    # An imager's mean intensity is one well's reading, and SD-36 is a compound.
+    if {"intensity", "fluorescence"}.intersection(words(header)):
+        return ""
+    found = words(re.sub(r"[A-Za-z]+[ -]?\d+", " ", header))
+    return next((word for word in found if word in _SUMMARY_WORDS), "")
 
 
 def is_summary(header: str) -> bool:
     """Whether the header names a mean, spread or count of wells."""
-    found = words(header)
-    if found[:1] == ["n"]:
-        return found[1:] in ([], ["wells"], ["replicates"], ["reps"])
-    # An imager's mean intensity is one well's reading, and SD-36 is a compound.
-    is_reading = {"intensity", "fluorescence"}.intersection(found) or re.search(r"\d", header)
-    return bool(_SUMMARY_WORDS.intersection(found)) and not is_reading
+    return bool(summary_word(header))
 
 
 def is_factor(header: str) -> bool:
     """Whether the header names something like a cell line, target or time point."""
     found = set(words(header))
-    return bool(found & _FACTOR_WORDS) and not found & {"count", "counts", "stamp", "read"}
+    return bool(found & _FACTOR_WORDS) and not found & {"count", "counts", "stamp", "read", "date"}
+
+
+def is_only_a_label(header: str) -> bool:
+    """Whether every word of the header is one for labels of wells, as in "Time (h)"."""
+    known = _FACTOR_WORDS | _BYSTANDER_WORDS | {"id", "no", "number", "count", "point", "min"}
+    return len(header) > 1 and set(words(header)) <= known
+
+
+def is_about_the_run(header: str) -> bool:
+    """Whether the header names something that is expected to differ from run to run."""
+    return bool(_RUN_WORDS.intersection(words(header)))
 
 
 def is_bystander(header: str) -> bool:

@@ -7,13 +7,14 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from hookfit.assay.doses import is_dose, is_unit, split_dose, unit_in
+from hookfit.assay.doses import dose_in, is_dose, is_unit, split_dose, unit_in
 from hookfit.assay.files import Inputs
 from hookfit.assay.headers import RESPONSE_WORDS, field_of, is_bystander, is_factor, only_column
 from hookfit.assay.melting import check_unheaded, melt, reading_columns
-from hookfit.assay.replicates import fill_across, is_reading_word, read_series
+from hookfit.assay.replicates import fill_across, is_reading_word, is_unheaded, read_series
 from hookfit.assay.roles import EXTRA, role_of_dose, role_of_name
-from hookfit.assay.sheets import Sheet, is_number, to_number
+from hookfit.assay.shapes import dilutes, dose_row, has_dilutions, is_series, text_header
+from hookfit.assay.sheets import Sheet, is_number
 from hookfit.assay.tables import (
     HEADING,
     PREAMBLE_ROWS,
@@ -32,9 +33,9 @@ def read_table(sheet: Sheet, inputs: Inputs, name: str) -> pd.DataFrame:
     """The wells on a sheet. `name` is the compound where the table names none."""
     if sheet.kind == "prism":
         return _prism(sheet, inputs)
-    across = _dose_row(sheet)
+    across = dose_row(sheet)
     table = dose_table(sheet, inputs)
-    if table and (across is None or table.top < across or _has_dilutions(table)):
+    if table and (across is None or table.top < across or has_dilutions(table)):
         if inputs.options.doses:
             raise InputError(f"{table.where}: the table has doses of its own. Drop --doses.")
         return _doses_down(table, inputs, name)
@@ -42,7 +43,16 @@ def read_table(sheet: Sheet, inputs: Inputs, name: str) -> pd.DataFrame:
         return _doses_given(sheet, inputs, name)
     if across is not None:
         return _doses_across(sheet, across, inputs, name)
-    top = _text_header(sheet)
+    top = text_header(sheet)
+    for index, header in enumerate(sheet.cells[top].tolist()):
+        # With no telling header, doses are known by their units, or by standing in the corner.
+        doses = list(filter(is_dose, sheet.cells[top + 1 : top + PREAMBLE_ROWS, index]))
+        is_corner = index == 0 and is_unheaded(header) and is_series(doses) and dilutes(doses)
+        if is_corner or sum(bool(split_dose(dose)[1]) for dose in doses) >= 3:
+            table = table_at(sheet, top, inputs)
+            table.fields = {f: at for f, at in table.fields.items() if index not in at}
+            table.fields["concentration"] = [index]
+            return _doses_down(table, inputs, name)
     raise NoTableError(
         f"{sheet.label}: no doses were found among {some(filter(None, sheet.cells[top]), 12)}. "
         "Name their column with --column concentration=HEADER, list them with --doses, or give a "
@@ -53,7 +63,7 @@ def read_table(sheet: Sheet, inputs: Inputs, name: str) -> pd.DataFrame:
 def read_controls(sheet: Sheet, inputs: Inputs) -> pd.DataFrame:
     """The wells of a `--controls` table, which are vehicle unless it says otherwise."""
     top = find_header(sheet, inputs, lambda row, _: not any(map(is_number, sheet.cells[row])))
-    top = _text_header(sheet) if top is None else top
+    top = text_header(sheet) if top is None else top
     if not any(map(is_number, sheet.cells[top])):
         table = table_at(sheet, top, inputs)
     elif sheet.cells.shape[1] == 1:
@@ -74,45 +84,6 @@ def read_controls(sheet: Sheet, inputs: Inputs) -> pd.DataFrame:
     unlabelled = wells.left_out == "no compound and no dose"
     wells.loc[unlabelled, ["role", "left_out"]] = "vehicle", ""
     return wells
-
-
-def _text_header(sheet: Sheet) -> int:
-    """The last of the widest rows of words above the first row of numbers."""
-    rows = sheet.cells[:PREAMBLE_ROWS].tolist()
-    widths = [0 if any(map(is_number, row)) else len(set(row) - {""}) for row in rows]
-    numbers_below = [any(map(is_number, row)) for row in rows[1:]] + [False]
-    return max(range(len(rows)), key=lambda row: (widths[row] * numbers_below[row], -row))
-
-
-def _is_series(texts: Sequence[str]) -> bool:
-    """Whether cells read as a dilution series, once or repeated."""
-    if sum(bool(split_dose(text)[1]) for text in texts) >= 3:
-        return True
-    values = np.array(list(dict.fromkeys(to_number(split_dose(text)[0]) for text in texts)))
-    values = values[(values != 0) & np.isfinite(values)]
-    if len(values) < 3 or not ((np.diff(values) > 0).all() or (np.diff(values) < 0).all()):
-        return False
-    return bool(-15 < values.min() < 0 or 0 < 8 * values.min() <= values.max())
-
-
-def _has_dilutions(table: Table) -> bool:
-    doses = table.column(table.fields["concentration"][0])
-    return "response" in table.fields or _is_series(list(filter(is_dose, doses[:PREAMBLE_ROWS])))
-
-
-def _dose_row(sheet: Sheet) -> int | None:
-    """The first row of several numbers, if they are doses that head columns."""
-    for row, cells in enumerate(sheet.cells[: min(PREAMBLE_ROWS, len(sheet.cells) - 1)].tolist()):
-        at = [index for index, cell in enumerate(cells) if is_dose(cell)]
-        if len(at) < 3:
-            continue
-        is_labelled = any(field_of(cell)[0] in ("compound", "concentration") for cell in cells)
-        above = set(sheet.cells[row - 1, at]) - {""} if row else set()
-        is_header = is_labelled or len(above) < 3 or all(split_dose(cells[i])[1] for i in at)
-        # Doses in any order will do where the row is plainly a header.
-        is_plain = row == 0 and is_labelled
-        return row if is_plain or (is_header and _is_series([cells[i] for i in at])) else None
-    return None
 
 
 def _doses_down(
@@ -156,7 +127,7 @@ def _doses_down(
 
 
 def _doses_across(sheet: Sheet, top: int, inputs: Inputs, name: str) -> pd.DataFrame:
-    labels, below = sheet.cells[top].tolist(), sheet.cells[top + 1].tolist()
+    labels, below = list(map(dose_in, sheet.cells[top])), sheet.cells[top + 1].tolist()
     first = next(index for index, label in enumerate(labels) if _heads_wells(label))
     labels[first:] = fill_across(labels[first:])
     values = [index for index, label in enumerate(labels) if _heads_wells(label)]
@@ -204,7 +175,7 @@ def _rows_are_curves(
 def _doses_given(sheet: Sheet, inputs: Inputs, name: str) -> pd.DataFrame:
     doses = inputs.options.doses
     top = find_header(sheet, inputs, lambda _, fields: "compound" in fields)
-    table = table_at(sheet, _text_header(sheet) if top is None else top, inputs)
+    table = table_at(sheet, text_header(sheet) if top is None else top, inputs)
     families = defaultdict(list)
     for index in sorted(table.others() + table.fields.get("response", [])):
         if is_mostly(table.column(index), is_number):

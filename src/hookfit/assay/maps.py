@@ -23,7 +23,9 @@ UNREAD = "the map has this well, but the reader's file does not"
 
 def read_mapped(files: list[list[Sheet]], described: list[str], inputs: Inputs) -> pd.DataFrame:
     """Every well of the reader `files`. `described` are the plates in the `--plates` table."""
-    reports, lists, grids = [], [], []
+    reports: list[tuple[Sheet, pd.DataFrame]] = []
+    lists: list[tuple[Sheet, pd.DataFrame]] = []
+    grids: list[Grid] = []
     for source in inputs.options.layout:
         found = len(reports) + len(lists) + len(grids)
         sheets = inputs.open(source, "layout")

@@ -1,13 +1,14 @@
 """Pick out a table's columns of readings, and turn them into one row a well."""
 
 import re
+from collections import Counter
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from hookfit.assay.files import Inputs
-from hookfit.assay.headers import is_bystander, is_factor, is_summary
+from hookfit.assay.headers import is_bystander, is_factor, is_only_a_label, is_summary, summary_word
 from hookfit.assay.limits import check_limit
 from hookfit.assay.replicates import fill_across, is_reading_word, is_unheaded
 from hookfit.assay.roles import EXTRA, describe_wells
@@ -21,6 +22,7 @@ from hookfit.assay.tables import (
 from hookfit.assay.text import Cells, each, key, some
 from hookfit.errors import InputError
 
+_NO_READING = frozenset(["na", "nan", "nd", "ovrflw", "overflow", "over", "sat", "saturated"])
 _MEANS = frozenset(["mean", "average", "avg", "median"])
 _SPREADS = frozenset(["sd", "stdev", "std", "sem", "se", "cv", "%cv", "n"])
 _MEANS_ONLY = "means without their wells, whose scatter the model needs. Give each well's reading"
@@ -31,7 +33,7 @@ def reading_columns(table: Table, inputs: Inputs) -> list[int]:
     options, headers = inputs.options, table.headers
     set_aside = {key(name) for name in (*options.by, *options.ignore_columns)}
     others = [i for i in table.others() if key(headers[i]) not in set_aside]
-    numeric = [i for i in others if is_mostly(table.column(i), lambda t: is_number(t.rstrip("*")))]
+    numeric = [index for index in others if _holds_readings(table.column(index))]
     below = table.subheaders or headers
     summaries = {i: h for i in numeric for h in (below[i], headers[i]) if is_summary(h)}
     table.headers = headers = fill_across(headers) if table.subheaders else headers
@@ -40,6 +42,8 @@ def reading_columns(table: Table, inputs: Inputs) -> list[int]:
     if len(values) > 1:
         values = [i for i in values if any(map(is_number, table.column(i)))] or values
     unknown = [i for i in numeric if i not in summaries and not _is_label(table, i)]
+    if "compound" in table.fields or values:
+        unknown = [i for i in unknown if any(map(is_number, table.column(i)))]
     if not values:
         values = unknown
     elif not is_named:
@@ -48,7 +52,9 @@ def reading_columns(table: Table, inputs: Inputs) -> list[int]:
         # Among compounds side by side, one may have a name like a reading's (POC-1).
         if "compound" not in table.fields and not is_reading_word(headers[values[0]]):
             values = sorted({*values, *unknown})
-    has_wells = len(values) > 1 or "well" in table.fields or is_named
+    # Wells outnumber their means; a column of means has one SD beside it.
+    kinds = Counter(map(summary_word, summaries.values()))
+    has_wells = len(values) > max(kinds.values(), default=0) or "well" in table.fields or is_named
     if summaries and not has_wells and not (values and _has_repeats(table)):
         raise InputError(
             f"{table.where}: {some(summaries.values())} suggests {_MEANS_ONLY} or, if these are "
@@ -61,6 +67,11 @@ def reading_columns(table: Table, inputs: Inputs) -> list[int]:
         )
     check_unheaded(table, values, headers)
     return values
+
+
+def _holds_readings(cells: Cells) -> bool:
+    """Whether a column is mostly numbers, or what readers write in their place."""
+    return is_mostly(cells, lambda t: is_number(t.rstrip("*")) or key(t) in _NO_READING)
 
 
 def check_unheaded(table: Table, values: list[int], headers: list[str]) -> None:
@@ -87,9 +98,12 @@ def _is_label(table: Table, index: int) -> bool:
         cells = table.column(index).tolist()
         counts = ([str(n + start) for n in range(len(cells))] for start in (0, 1))
         return index == 0 or cells in counts
-    is_numbered = re.search(r"\d|\s[a-hA-H]$", header)
-    is_known = is_bystander(header) or is_factor(header) or key(header) in ("id", "no", "#")
-    return is_known and not is_numbered
+    if key(header) in ("id", "no", "#") or is_only_a_label(header):
+        return True
+    # Otherwise it may be a compound's name, such as H-89, unless its values are a few levels.
+    is_known = is_bystander(header) or is_factor(header)
+    cells = [cell for cell in table.column(index) if cell]
+    return is_known and 2 * len(set(cells)) < len(cells) and not re.search(r"\d", header)
 
 
 def _has_repeats(table: Table) -> bool:

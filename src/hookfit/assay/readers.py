@@ -33,7 +33,7 @@ def read_plates(files: Sequence[list[Sheet]], known: Sequence[str], inputs: Inpu
     for sheets in files:
         grids = _chosen_grids(sheets, names, inputs)
         for grid in grids:
-            name = _plate_of(grid, grids, names)
+            name = _plate_of(grid, grids, names, len(files) == 1)
             plates[spelling.setdefault(name_key(name), name)].append(grid)
     check_limit(
         "wells", sum(max(len(g.wells) for g in same) for same in plates.values()), "The run"
@@ -106,14 +106,15 @@ def _chosen_grids(sheets: list[Sheet], known: dict[str, str], inputs: Inputs) ->
     return chosen or grids
 
 
-def _plate_of(grid: Grid, neighbours: list[Grid], known: dict[str, str]) -> str:
+def _plate_of(grid: Grid, neighbours: list[Grid], known: dict[str, str], is_only_file: bool) -> str:
     """By barcode or title, sheet name or file name, which must not name different known plates."""
     sheet = grid.sheet
     # EnVision's plate counter would match a plate called 1 in every file.
     barcodes = [code for i, code in enumerate(grid.barcodes) if i == 0 or not code.isdecimal()]
-    inside = [known[k] for k in map(name_key, barcodes + grid.captions) if k in known][:1]
-    by_sheet, by_file = _named_in(sheet.name, known), _named_in(sheet.stem, known)
     is_alone = len({tuple(other.barcodes[:1]) for other in neighbours}) == 1
+    numbers = [key(code).removeprefix("plate") for code in barcodes if not is_alone]
+    inside = [known[k] for k in map(name_key, barcodes + grid.captions + numbers) if k in known][:1]
+    by_sheet, by_file = _named_in(sheet.name, known), _named_in(sheet.stem, known)
     claims = inside + by_sheet + (by_file if is_alone and not by_sheet else [])
     if len(set(claims)) > 1:
         raise InputError(
@@ -129,8 +130,8 @@ def _plate_of(grid: Grid, neighbours: list[Grid], known: dict[str, str]) -> str:
             return barcodes[0]
     sheet_names = {other.sheet.name for other in neighbours}
     is_export = any(_is_instruments(other.sheet) for other in neighbours)
-    parts = [sheet.stem] + [sheet.name] * (len(sheet_names) > 1 and not is_export)
-    name = " ".join(parts + barcodes[:1] * (not is_alone))
+    parts = [sheet.name] * (len(sheet_names) > 1 and not is_export) + barcodes[:1] * (not is_alone)
+    name = " ".join(parts if parts and is_only_file else [sheet.stem, *parts])
     return known.get(name_key(name), name)
 
 

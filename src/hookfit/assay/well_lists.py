@@ -19,7 +19,7 @@ def find_lists(sheet: Sheet, inputs: Inputs) -> list[Grid]:
 
     def fits(row: int, fields: dict[str, list[int]]) -> bool:
         below = sheet.cells[row + 1 : row + 4]
-        return "row" in fields or (
+        return "row" in fields or bool(
             "well" in fields and well_names(below[:, fields["well"][0]]).any()
         )
 
