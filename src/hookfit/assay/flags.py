@@ -1,6 +1,7 @@
 """What the plates have to say about each curve."""
 
 from collections import defaultdict
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
@@ -37,8 +38,8 @@ def curve_flags(samples: pd.DataFrame, qc: pd.DataFrame) -> dict[int, list[str]]
         if row >= 0
         for line in {line_name("row", row), line_name("column", column)} & lines[unit]
     }
-    for curve, flag in sorted(found):
-        flags[curve].append(flag)
+    for curve, same in groupby(sorted(found), key=lambda pair: pair[0]):
+        flags[curve] += [flag for _, flag in same][:_MOST_PLATES_NAMED]
 
     gaps = _disagreements(samples, qc)
     for curve, units in _units_by_curve(samples[samples.curve.isin(gaps.index)]).items():
