@@ -1,6 +1,7 @@
 import html
 import re
 from dataclasses import fields
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -116,3 +117,10 @@ def test_options_are_refused_with_stored_results(results):
 def test_the_notebook_takes_every_reading_option():
     options = {field.name for field in fields(ReadOptions)} - {"plates_template"}
     assert options <= set(default_parameters(NOTEBOOK))
+
+
+def test_the_manual_explains_every_column(results):
+    manual = Path(__file__).parents[2] / "book" / "manual" / "results.md"
+    explained = set(re.findall(r"`(\w+)`", manual.read_text(encoding="utf-8")))
+    columns = {re.sub("_(lo|hi)$", "", name) for name in (*results.summary, *results.runs)}
+    assert columns - explained == set(results.by)

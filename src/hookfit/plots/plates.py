@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import groupby
-from string import ascii_uppercase
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
-from hookfit.assay.positions import SHAPES, rows_and_columns
+from hookfit.assay.positions import ROWS, SHAPES, rows_and_columns
 from hookfit.curves import Array
 from hookfit.errors import InputError
 from hookfit.plots.curves import RESPONSE_LABEL
@@ -21,7 +21,6 @@ HEAT = HEAT.with_extremes(bad="#d9d9d9")
 MARKS = {"vehicle": "V", "max": "M", "blank": "B"}
 KEY = "V vehicle, M maximal effect, B blank, × left out; grey wells are unused or unread"
 
-_ROW_NAMES = [*ascii_uppercase, *(f"A{letter}" for letter in ascii_uppercase)]
 _SHORTEST_NAMED_RUN = 3
 
 
@@ -45,11 +44,12 @@ class PlateMap:
     def limit(self) -> float:
         """The change at which colours saturate: 100, or more where many wells rise further."""
         measured = self.response[np.isfinite(self.response)]
-        return max(100.0, round(np.quantile(measured, 0.98), -1)) if len(measured) else 100.0
+        high = float(np.quantile(measured, 0.98)) if len(measured) else 0.0
+        return max(100.0, round(high, -1))
 
     @property
     def row_names(self) -> list[str]:
-        return _ROW_NAMES[: len(self.response)]
+        return list(ROWS[: len(self.response)])
 
 
 def map_plate(wells: pd.DataFrame) -> PlateMap | None:
@@ -116,7 +116,7 @@ def plot_plate(wells: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         ax=ax,
     )
     ax.add_collection(LineCollection(plate.borders, colors=COLOURS["wells"], linewidths=0.7))
-    text = {"ha": "center", "va": "center", "fontsize": 8 if width <= 24 else 5}
+    text: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": 8 if width <= 24 else 5}
     for symbol, x, y in plate.marks:
         ax.text(x, y, symbol, **text)
     label = {"facecolor": "white", "alpha": 0.6, "linewidth": 0, "pad": 0.8}

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -119,15 +120,15 @@ def plot_potency_depth(
     colours = np.where(named, COLOURS["fit"], COLOURS["muted"])
     faces = np.where(rows["status"] == "active", colours, "#ffffff")
 
-    bars = {"color": COLOURS["fit"], "alpha": 0.55, "linewidth": 1.1, "zorder": 3}
+    bars: dict[str, Any] = {"color": COLOURS["fit"], "alpha": 0.55, "linewidth": 1.1, "zorder": 3}
     across, upward = named & (side == "="), named & ~deeper
     ax.hlines(y[across], x_low[across], x_high[across], **bars)
     ax.vlines(x[upward], y_low[upward], y_high[upward], **bars)
     for marker in np.unique(markers):
-        for layer, size in ((~named, 14), (named, 42)):
+        for layer, size, height in ((~named, 14, 2), (named, 42, 4)):
             at = layer & (markers == marker)
             ax.scatter(
-                x[at], y[at], size, faces[at], edgecolors=colours[at], marker=marker, zorder=size
+                x[at], y[at], size, faces[at], edgecolors=colours[at], marker=marker, zorder=height
             )
     low, high = (x.min(), x.max()) if len(x) else (-9, -6)
     ax.update_datalim([(low - 0.5, 0), (high + 0.5, 100)])
@@ -176,7 +177,7 @@ def plot_alpha_ranks(
     alone = {1: f"1\n{potency}\nalone", 0: f"0\n{depth}\nalone"}
     ticks = [alone.get(a, str(Fraction(a).limit_denominator(100))) for a in shown.columns]
     ax.set_xticks(steps, ticks)
-    ax.set_yticks(range(1, last + 1), [n if n <= top else "lower" for n in range(1, last + 1)])
+    ax.set_yticks(range(1, last + 1), [str(n) if n <= top else "lower" for n in range(1, last + 1)])
     longest = max(len(literal(name, 18)) for name in shown.index)
     share = min((12 + 5.8 * longest) / (72 * ax.bbox.width / ax.figure.dpi), 0.33)
     room = max(steps[-1], 1) * share / (1 - 2 * share)

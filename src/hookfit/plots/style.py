@@ -93,7 +93,7 @@ def label_points(
         return
     per_pixel = 72 / ax.figure.dpi
     places = ax.transData.transform(np.array(list(points.values()))) * per_pixel
-    frame = ax.bbox.extents * per_pixel
+    frame = np.array(ax.bbox.extents) * per_pixel
     taken = [(x - 4, y - 4, x + 4, y + 4) for x, y in places]
     for (name, point), (x, y) in zip(points.items(), places, strict=True):
         label = literal(name, 20)
@@ -120,6 +120,7 @@ def label_points(
             ha="left" if dx > 0 else "right",
             va="bottom",
             fontsize=8.5,
+            zorder=6,
             color=(colours or {}).get(name, COLOURS["wells"]),
             arrowprops=leader if best >= 4 else None,
         )

@@ -109,9 +109,8 @@ def runs(screen: Screen) -> Section:
     return section(
         "runs.html",
         screen=screen,
-        variation=table(variation, "Variation between runs"),
+        variation=table(variation, "Variation between runs", page_length=10),
         drift=table(drift, "Drift", page_length=10),
         each=table(each, "Each run", page_length=10),
-        single=[g.label for g in screen.groups if len(results.posteriors(**g.values).runs) < 2],
         hidden=max(len(names) - MOST_COLUMNS, 0),
     )

@@ -20,7 +20,9 @@ def overview(screen: Screen) -> Section:
     results = screen.results
     sizes = [count(results.summary["compound"].nunique(), "compound")]
     if screen.by:
-        sizes.append(f"{count(len(screen.groups), 'group')} by {' and '.join(screen.by)}")
+        sizes.append(
+            f"{count(len(screen.groups), 'group')} by {' and '.join(screen.by).replace('_', ' ')}"
+        )
     sizes.append(count(results.runs["run"].nunique(), "run"))
     if results.assay and (plates := set(results.assay.wells["plate"]) - {""}):
         sizes.append(count(len(plates), "plate"))
@@ -32,7 +34,9 @@ def overview(screen: Screen) -> Section:
         sizes=sizes,
         created=results.provenance["created"][:10],
         verdicts=[] if many else verdicts,
-        leaders=table([_leader_cells(screen, v) for v in verdicts], "Leaders") if many else "",
+        leaders=table([_leader_cells(screen, v) for v in verdicts], "Leaders", page_length=10)
+        if many
+        else "",
         warnings=_warnings(screen),
     )
 

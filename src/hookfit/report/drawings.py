@@ -56,7 +56,7 @@ class _Axis:
     end: float
 
     def __call__(self, values: Array | float) -> Array:
-        return np.interp(values, [self.low, self.high], [self.start, self.end]).round(1)
+        return np.asarray(np.interp(values, [self.low, self.high], [self.start, self.end]).round(1))
 
 
 def _line(x: Array, y: Array) -> str:
@@ -95,7 +95,7 @@ def thumbnail(
     return Markup(
         '<svg class="thumbnail" viewBox="0 0 120 44" role="img" aria-label="Curve">'
         f'<path class="zero" d="M0,{y(0.0):g}h120"/><path class="dots" d="'
-        f'{_dots(x(wells.log10_conc[dots]).round(), y(wells.response[dots]).round())}"/>'
+        f'{_dots(x(wells.log10_conc[dots]), y(wells.response[dots]))}"/>'
         '<path class="median" d="'
         + "".join(_line(x(b.grid[::2]), y(b.median[::2])) for b in bands[:_MOST_BANDS])
         + '"/></svg>'
@@ -110,8 +110,9 @@ def curve(
     if not measured.any():
         return Markup('<p class="empty">No well has both a dose and a reading.</p>')
     doses = wells.log10_conc[measured]
-    margin = max(0.03 * np.ptp(doses), 0.1)
-    x = _Axis(doses.min() - margin, doses.max() + margin, 112, 548)
+    lowest, highest = float(doses.min()), float(doses.max())
+    margin = max(0.03 * (highest - lowest), 0.1)
+    x = _Axis(lowest - margin, highest + margin, 112, 548)
     y = _Axis(*_response_range(wells, bands, direction), 272, 8)
     responses = wells.response[measured]
     dots = zip(
@@ -167,7 +168,7 @@ def plate(layout: PlateMap) -> Markup:
     """A heat map, as `plot_plate` draws it: a pixel a well, under the layout."""
     image = io.BytesIO()
     limit = layout.limit
-    imsave(image, layout.response, -limit, limit, HEAT, "png", metadata={"Software": None})
+    imsave(image, layout.response, -limit, limit, HEAT, "png")
     height, width = layout.response.shape
     text_size = min(width / 50, 0.8)
     return render(

@@ -3,8 +3,9 @@
 import io
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
@@ -54,46 +55,42 @@ def _stem(name: str, number: int, group: Group) -> str:
 
 def _draw(screen: Screen, group: Group) -> Iterator[tuple[str, Figure]]:
     results, direction = screen.results, screen.results.direction
-    leaders = group.summary[group.summary["status"] != "failed"].head(_PANELS).to_dict("records")
     in_full = len(screen.groups) <= _MOST_GROUPS_IN_FULL
+    leaders = group.summary[group.summary["status"] != "failed"].head(_PANELS).to_dict("records")
     if leaders and in_full:
         fits = [results.fits(row["compound"], **group.values) for row in leaders]
         if len(leaders) == 1:
-            yield "curves", plots.plot_curve(fits[0], summary=leaders[0]).figure
+            yield "curves", _slide(group, plots.plot_curve, fits[0], summary=leaders[0])
         else:
             yield "curves", plots.plot_curves(fits, summaries=leaders)
     if not (group.has_contest and group.ranking):
         return
-    by_alpha = rank_by_alpha(
-        results.posteriors(**group.values),
+    compounds = results.posteriors(**group.values)
+    places = rank_by_alpha(
+        compounds,
         [results.alpha, *(alpha for alpha in PAPER_ALPHAS if abs(alpha - results.alpha) > 0.02)],
         direction=direction,
         threshold=results.settings.threshold,
         seed=results.settings.seed,
-    )
-    places = by_alpha.pivot(index="compound", columns="alpha", values="rank")
-    plots.plot_potency_depth(
-        group.summary, direction=direction, top=NAMED, ax=(ax := _titled_axes(group))
-    )
-    yield "potency-depth", ax.figure
-    plots.plot_rank_probabilities(
-        group.ranking.probabilities(NAMED), ax=(ax := _titled_axes(group))
-    )
-    yield "rank-probabilities", ax.figure
-    plots.plot_alpha_ranks(places, direction=direction, top=NAMED, ax=(ax := _titled_axes(group)))
-    yield "alpha", ax.figure
+    ).pivot(index="compound", columns="alpha", values="rank")
+    options = {"direction": direction, "top": NAMED}
+    chances = group.ranking.probabilities(NAMED)
+    yield "potency-depth", _slide(group, plots.plot_potency_depth, group.summary, **options)
+    yield "rank-probabilities", _slide(group, plots.plot_rank_probabilities, chances)
+    yield "alpha", _slide(group, plots.plot_alpha_ranks, places, **options)
     if in_full:
-        names = group.summary.dropna(subset="dc50_nm")["compound"][:NAMED]
-        draws = {name: results.draws(name, **group.values) for name in names}
-        plots.plot_posteriors(draws, direction=direction, ax=(ax := _titled_axes(group)))
-        yield "potency-posteriors", ax.figure
+        names = group.summary.dropna(subset="dc50_nm")["compound"].head(NAMED)
+        draws = {name: compounds[name] for name in names}
+        yield "potency-posteriors", _slide(group, plots.plot_posteriors, draws, direction=direction)
 
 
 @styled
-def _titled_axes(group: Group) -> Axes:
-    _, ax = plt.subplots(figsize=(5.6, 4.0))
+def _slide(group: Group, plot: Callable[..., Axes], content: object, **options: Any) -> Figure:
+    """One plot, at a size whose text is still legible on half of a slide."""
+    figure, ax = plt.subplots(figsize=(5.6, 4.0))
     ax.set_title(plots.literal(group.label, 50))
-    return ax
+    plot(content, ax=ax, **options)
+    return figure
 
 
 @styled

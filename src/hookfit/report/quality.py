@@ -42,7 +42,8 @@ def plates(screen: Screen) -> Section:
     keys = [*screen.by, "run", "plate"]
     positions = assay.wells.groupby([assay.wells[key] for key in keys]).indices
     gradient = ", ".join(to_hex(HEAT(step / 8)) for step in range(9))
-    rows, cards = [], []
+    rows = []
+    cards: list[Card] = []
     listed = assay.qc.to_dict("records")
     for plate in sorted(listed, key=lambda p: (p["status"] != "fail", natural_key(p["plate"]))):
         name, anchor = plate["plate"] or "All wells", ""

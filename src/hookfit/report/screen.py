@@ -1,7 +1,6 @@
 """Results as the report's sections share them: rows with anchors, groups, and median curves."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -29,7 +28,7 @@ _BAND_POINTS, _BAND_DRAWS = 49, 400
 class Group:
     """The compounds that are ranked against each other."""
 
-    values: Mapping[str, str]
+    values: dict[str, Any]
     summary: pd.DataFrame
     ranking: Ranking | None
     label: str
@@ -68,10 +67,12 @@ class Screen:
 
     def label(self, row: Row) -> str:
         """A group in words: `target KIN1, time 6 h`."""
-        return ", ".join(f"{column} {row[column]}" for column in self.by)
+        return ", ".join(f"{column.replace('_', ' ')} {row[column]}" for column in self.by)
 
     def group_cells(self, row: Row, without: str = "") -> dict[str, Cell | str]:
-        return {f"{c[:1].upper()}{c[1:]} ": row[c] for c in self.by if c != without}
+        return {
+            f"{c[:1].upper()}{c[1:].replace('_', ' ')} ": row[c] for c in self.by if c != without
+        }
 
     def name_cells(self, row: Row, without: str = "") -> dict[str, Cell | str]:
         """The compound, linked to its detail view, and its group."""
@@ -85,9 +86,9 @@ class Screen:
         return [assay.scale, *assay.notes] if assay else []
 
     @cached_property
-    def caveats(self) -> list[str]:
-        """What the intervals carry of the variation between runs, and what they leave out."""
-        return [note for note in self.results.notes if note not in self.reading_notes]
+    def single_run(self) -> list[str]:
+        """The groups whose intervals cannot carry the variation between runs."""
+        return [g.label for g in self.groups if len(self.results.posteriors(**g.values).runs) < 2]
 
     @cached_property
     def unconverged(self) -> pd.DataFrame:
