@@ -71,6 +71,10 @@ def test_every_curve_has_a_row_with_its_story_in_words(results):
     assert rows.p_better["007"] > 0.9 > 0.1 > rows.p_better["falling"]
 
 
+def test_all_that_a_fit_reports_reaches_the_tables(results):
+    assert results.fits("007")[0].summary().keys() <= set(results.summary) & set(results.runs)
+
+
 def test_order_and_company_do_not_change_a_result(curves, results):
     assert_frame_equal(
         hookfit.fit(curves[::-1], reference="hooked").summary, results.summary, check_exact=True

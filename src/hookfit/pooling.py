@@ -30,8 +30,12 @@ PRIOR_SD_DEPTH = 0.06
 BOUND_SD = 0.2
 """A bound (log10) has almost no posterior spread, but must not outweigh a measurement."""
 
-_CENSORED_BY = {"log10_dc50": "dc50_censor", "log10_abs_dc50": "abs_dc50_censor"}
-_DOSES = (*_CENSORED_BY, "log10_pod", "log10_conc_at_dmax")
+_CENSORED_BY = {
+    "log10_dc50": "dc50_censor",
+    "log10_abs_dc50": "abs_dc50_censor",
+    "log10_pod": "pod_censor",
+}
+_DOSES = (*_CENSORED_BY, "log10_conc_at_dmax")
 
 
 def natural_key(text: str) -> tuple[str, str]:

@@ -29,7 +29,7 @@ _CALL = ("status", "p_active", "flags")
 _ESTIMATES = (
     *DC50,
     *DMAX,
-    *_with_ends("pod_nm"),
+    *("pod_qualifier", *_with_ends("pod_nm")),
     "p_hook",
     *("abs_dc50_qualifier", *_with_ends("abs_dc50_nm", "pdc50", "conc_at_dmax_nm")),
     *_with_ends("hook", "auc", "top_slope"),
