@@ -292,3 +292,9 @@ def test_no_compound_side_by_side_is_dropped(bench):
 def test_means_side_by_side(bench, names):
     with pytest.raises(InputError, match="means without their wells"):
         read(bench.text("a.csv", down(bench, ["conc_nM", *names])))
+
+
+@pytest.mark.parametrize("doses", [[0, 0.3, "3O", 30, 300, 3000], [0, 0.3, 3, 30, 300, "3 uN"]])
+def test_a_mistyped_dose_does_not_lose_its_column(bench, doses):
+    with pytest.raises(InputError, match="is no dose"):
+        read(bench.text("a.csv", across(bench, ["compound", *doses])), unit="nM")

@@ -9,7 +9,14 @@ import pandas as pd
 
 from hookfit.assay.doses import dose_in, is_dose, is_unit, split_dose, unit_in
 from hookfit.assay.files import Inputs
-from hookfit.assay.headers import RESPONSE_WORDS, field_of, is_bystander, is_factor, only_column
+from hookfit.assay.headers import (
+    RESPONSE_WORDS,
+    field_of,
+    is_bystander,
+    is_factor,
+    is_summary,
+    only_column,
+)
 from hookfit.assay.melting import check_unheaded, melt, reading_columns
 from hookfit.assay.replicates import fill_across, is_reading_word, is_unheaded, read_series
 from hookfit.assay.roles import EXTRA, role_of_dose, role_of_name
@@ -25,7 +32,7 @@ from hookfit.assay.tables import (
     is_mostly,
     table_at,
 )
-from hookfit.assay.text import Cells, filled, key, some, words
+from hookfit.assay.text import Cells, filled, key, quoted, some, words
 from hookfit.errors import InputError
 
 
@@ -144,6 +151,14 @@ def _doses_across(sheet: Sheet, top: int, inputs: Inputs, name: str) -> pd.DataF
     values = [index for index in values if table.column(index).any()]
     if not values:
         raise NoTableError(f"{table.where}: there are no readings under the doses")
+    for index in set(table.others()) - set(values):
+        header = names[index]
+        is_among = values[0] < index < values[-1] or header[:1].isdigit()
+        if is_among and is_mostly(table.column(index), is_number) and not is_summary(header):
+            raise InputError(
+                f"{table.where}: column {index + 1} stands among the doses, but its header "
+                f"{quoted(header)} is no dose. Correct the header, or remove the column."
+            )
     if not skip:
         check_unheaded(table, values, sheet.cells[top].tolist())
     captions = [*sheet.cells[max(top - 1, 0) : top].ravel(), *labels[:first]]

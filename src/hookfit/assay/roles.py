@@ -84,8 +84,8 @@ def describe_wells(
         first = np.argmax(wrong)
         has = f"the dose {quoted(doses[first])}, which is no number" if doses[first] else "no dose"
         raise InputError(
-            f"{places[first]}: {quoted(compound[first])} has {has}. Give its dose (0 for vehicle) "
-            f'or its role, as in --role "{doses[first] or compound[first]}=ignore".'
+            f"{places[first]}: {quoted(compound[first])} has {has}. Give its dose (0 for vehicle), "
+            "or its role in a role column or with --role NAME=ROLE."
         )
     nameless = (role == "sample") & (compound == "")
     if (wrong := nameless & (left_out == "")).any():
