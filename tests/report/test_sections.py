@@ -124,3 +124,10 @@ def test_the_manual_explains_every_column(results):
     explained = set(re.findall(r"`(\w+)`", manual.read_text(encoding="utf-8")))
     columns = {re.sub("_(lo|hi)$", "", name) for name in (*results.summary, *results.runs)}
     assert columns - explained == set(results.by)
+
+
+def test_troubles_with_the_whole_screen_come_first(make_wells):
+    wells = make_wells({"a": hill(-80, -8), "b": hill(80, -8)})
+    text = words(sections.overview(Screen(hookfit.fit(wells, response="change", curve="mean"))))
+    assert "1 curve moved against the assay's direction" in text
+    assert "Intervals are too narrow" in text

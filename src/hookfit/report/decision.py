@@ -13,6 +13,7 @@ RETEST_TOP = 3
 CLEAR_LEAD = 0.8
 """The chance of being the best above which the leader is not said to have a rival."""
 _MOST_VERDICTS = 4
+_CALLS = ("active", "inconclusive", "inactive", "failed")
 
 
 def overview(screen: Screen) -> Section:
@@ -43,10 +44,10 @@ def overview(screen: Screen) -> Section:
 
 def _verdict(screen: Screen, group: Group) -> dict[str, Any]:
     rows = group.summary.head(1).to_dict("records")
-    statuses = group.summary["status"].value_counts().sort_index()
+    statuses = group.summary["status"].value_counts()
     verdict: dict[str, Any] = {
         "group": group,
-        "calls": ", ".join(f"{number:,} {status}" for status, number in statuses.items()),
+        "calls": ", ".join(f"{statuses[name]:,} {name}" for name in _CALLS if name in statuses),
         "leader": rows[0] if rows[0]["status"] == "active" else None,
         "fitted": group.ranking is not None,
         "p_best": None,
@@ -54,7 +55,10 @@ def _verdict(screen: Screen, group: Group) -> dict[str, Any]:
     }
     if leader := verdict["leader"]:
         verdict |= {"potency": estimate(leader, "dc50"), "depth": estimate(leader, "dmax")}
-        verdict |= {"flags": flags_of(leader), "curve": _thumbnail(screen, leader).text}
+        verdict |= {
+            "flags": lines(flags_of(leader), 1).text,
+            "curve": _thumbnail(screen, leader).text,
+        }
         if group.has_contest:
             others = group.p_best.drop(leader["compound"])
             verdict["p_best"] = group.p_best[leader["compound"]]
@@ -78,7 +82,9 @@ def _leader_cells(screen: Screen, verdict: dict[str, Any]) -> dict[str, Cell | s
 def _warnings(screen: Screen) -> list[tuple[str, str]]:
     """Troubles with the whole screen, each with the anchor of the section that has more."""
     results, runs = screen.results, screen.results.runs
+    wrong_way = runs["flags"].str.contains("against the assay's direction").sum()
     found = [
+        (wrong_way, "curve", "moved against the assay's direction", "need-a-look"),
         ((runs["status"] == "failed").sum(), "curve", "could not be fitted", "need-a-look"),
         (len(screen.unconverged), "fit", "did not converge", "diagnostics"),
     ]
@@ -86,9 +92,12 @@ def _warnings(screen: Screen) -> list[tuple[str, str]]:
         lost = (assay.wells["left_out"] != "") & (assay.wells["role"] != "ignore")
         found += [
             ((assay.qc["status"] == "fail").sum(), "plate", "failed QC", "plate-qc"),
-            (lost.sum(), "well", "left out", "wells-left-out"),
+            (lost.sum(), "dosed or control well", "left out", "wells-left-out"),
         ]
-    return [(f"{count(n, noun)} {what}", anchor) for n, noun, what, anchor in found if n]
+    warnings = [(f"{count(n, noun)} {what}", anchor) for n, noun, what, anchor in found if n]
+    if results.settings.curve == "mean":
+        warnings.append(("Intervals are too narrow: they come from --curve mean", "provenance"))
+    return warnings
 
 
 def _rank(row: Row) -> Cell:

@@ -55,9 +55,16 @@ def call(status: str) -> Cell:
     return Cell(Markup('<span class="call {0}">{0}</span>').format(status))
 
 
-def lines(items: Iterable[str]) -> Cell:
-    """One line for each of several remarks."""
-    return Cell(Markup(" ").join(Markup("<p>{}</p>").format(i) for i in items if i), kind="remarks")
+def lines(items: Iterable[str], most: int = 3) -> Cell:
+    """One line for each of several remarks, with those beyond `most` folded away."""
+    shown = [Markup("<p>{}</p> ").format(item) for item in items if item]
+    if len(shown) > most + 1:
+        shown[most:] = [folded(f"{len(shown) - most} more", Markup().join(shown[most:]))]
+    return Cell(Markup().join(shown), kind="remarks")
+
+
+def folded(summary: str, content: str) -> Markup:
+    return Markup("<details><summary>{}</summary>{}</details>").format(summary, content)
 
 
 def render(template: str, **values: Any) -> Markup:

@@ -1,7 +1,6 @@
 """Can the numbers be trusted? Plate QC, the wells left out, and the sampler's diagnostics."""
 
 import pandas as pd
-from markupsafe import Markup
 from matplotlib.colors import to_hex
 
 from hookfit.assay import qc
@@ -15,6 +14,7 @@ from hookfit.report.markup import (
     Section,
     call,
     deck,
+    folded,
     lines,
     number,
     render,
@@ -81,7 +81,7 @@ def _plate_cells(screen: Screen, plate: Row, name: Cell) -> dict[str, Cell | str
             for column, (heading, form, unit) in _QC_COLUMNS.items()
         },
         "Normalised": lines([plate["normalisation"]]),
-        "Problems": lines(plate["problems"].split("; ")),
+        "Problems": lines([plate["problems"]]),
     }
 
 
@@ -89,14 +89,13 @@ def _places(places: list[str]) -> Cell:
     """Wells by name, folded away if they are many."""
     if len(places) <= _WELLS_UNFOLDED:
         return lines([", ".join(places)])
-    folded = Markup("<details><summary>{}, …</summary>{}</details>")
-    return Cell(folded.format(places[0], ", ".join(places[1:])), kind="remarks")
+    return Cell(folded(f"{places[0]}, …", ", ".join(places[1:])), kind="remarks")
 
 
 def left_out(screen: Screen) -> Section:
     """Every well that no fit used, with its reason. Wells that share both are one row."""
     assay = screen.results.assay
-    wells = pd.DataFrame() if assay is None else assay.left_out
+    wells = pd.DataFrame(columns=["role"]) if assay is None else assay.left_out
     found: dict[tuple[str, ...], list[Row]] = {}
     for well in wells.to_dict("records"):
         shared = (well["plate"], well["run"], well["left_out"], *screen.key(well))
@@ -112,7 +111,10 @@ def left_out(screen: Screen) -> Section:
         for same in sorted(found.values(), key=lambda same: same[0]["role"] == "ignore")
     ]
     return section(
-        "left_out.html", table=table(rows, "Wells left out", page_length=10), wells=len(wells)
+        "left_out.html",
+        table=table(rows, "Wells left out", page_length=10),
+        wells=len(wells),
+        unused=(wells["role"] == "ignore").sum(),
     )
 
 
