@@ -65,7 +65,7 @@ def describe_layouts(table: pd.DataFrame, direction: Direction = "down") -> pd.D
         "pairs_right": ("pairs in order (%)", 100, 1),
         "best_found": ("best of 9 found (%)", 100, 0),
     }
-    first = {"doses × wells": table["layout"], "verdict": table["verdict"]}
+    first = {"doses × replicates": table["layout"], "verdict": table["verdict"]}
     return pd.DataFrame(first | with_errors(table, columns))
 
 
