@@ -66,4 +66,5 @@ def results(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def report(results):
+    (results.folder / "seaborn.py").write_text("raise SystemExit('a stray file was imported')")
     return write_report(results)

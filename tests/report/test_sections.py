@@ -131,3 +131,9 @@ def test_troubles_with_the_whole_screen_come_first(make_wells):
     text = words(sections.overview(Screen(hookfit.fit(wells, response="change", curve="mean"))))
     assert "1 curve moved against the assay's direction" in text
     assert "Intervals are too narrow" in text
+
+
+def test_figures_never_replace_a_users_files(screen, tmp_path):
+    (tmp_path / "alpha.png").write_text("mine")
+    with pytest.raises(InputError, match="already holds files"):
+        sections.comparison(screen, tmp_path)

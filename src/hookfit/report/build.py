@@ -55,9 +55,11 @@ def _execute(folder: Path, executed: Path, figures: Path, progress: bool) -> Non
     from hookfit.notebooks import NotebookError, run_notebook
 
     parameters = {"results": ".", "figures": str(figures.relative_to(folder))}
+    # The folder may have come from someone else, so nothing in it may be imported.
+    env = {"PYTHONSAFEPATH": "1"}
     try:
         notebook = run_notebook(
-            NOTEBOOK, executed, parameters, cwd=folder, progress=progress and _BAR
+            NOTEBOOK, executed, parameters, cwd=folder, env=env, progress=progress and _BAR
         )
     except NotebookError as error:
         # Its last line points to the executed notebook, which goes with the staged files.

@@ -67,16 +67,17 @@ def _dots(x: Array, y: Array) -> str:
     return "".join(f"M{a:g},{b:g}h0" for a, b in zip(x.tolist(), y.tolist(), strict=True))
 
 
-def _response_range(wells: Wells, bands: Sequence[Band], direction: str) -> tuple[float, float]:
-    """The whole scale and the curves, and the wells too unless one would squash the rest."""
+def _response_range(
+    wells: Wells, bands: Sequence[Band], direction: str, stretch: float
+) -> tuple[float, float]:
+    """The whole scale and the curves, widened by at most `stretch` of that to take in the rest."""
     responses = wells.response[wells.used]
     shown = [band.median for band in bands] or [responses]
     scale = np.concatenate([[10, -100] if direction == "down" else [-10, 100], *shown])
-    low, high, reach = scale.min(), scale.max(), 0.5 * np.ptp(scale)
-    everything = np.concatenate(
-        [scale, responses, wells.controls, *(b.low for b in bands), *(b.high for b in bands)]
-    )
-    low, high = max(everything.min(), low - reach), min(everything.max(), high + reach)
+    low, high, reach = scale.min(), scale.max(), stretch * np.ptp(scale)
+    edges = [edge for band in bands for edge in (band.low, band.high)]
+    everything = np.concatenate([scale, responses, wells.controls, *edges])
+    low, high = max(np.nanmin(everything), low - reach), min(np.nanmax(everything), high + reach)
     return low - 0.04 * (high - low), high + 0.04 * (high - low)
 
 
@@ -89,7 +90,7 @@ def thumbnail(
 ) -> Markup:
     """A curve the size of a word, over the given range of log10 doses."""
     x = _Axis(doses[0] - 0.01, doses[1] + 0.01, 2, 118)
-    y = _Axis(*_response_range(wells, bands, direction), 43, 1)
+    y = _Axis(*_response_range(wells, bands, direction, stretch=0), 43, 1)
     dots = np.flatnonzero(wells.used)
     dots = dots[_evenly(len(dots), _MOST_DOTS)]
     return Markup(
@@ -113,7 +114,7 @@ def curve(
     lowest, highest = float(doses.min()), float(doses.max())
     margin = max(0.03 * (highest - lowest), 0.1)
     x = _Axis(lowest - margin, highest + margin, 112, 548)
-    y = _Axis(*_response_range(wells, bands, direction), 272, 8)
+    y = _Axis(*_response_range(wells, bands, direction, stretch=0.5), 272, 8)
     responses = wells.response[measured]
     dots = zip(
         x(doses).tolist(),

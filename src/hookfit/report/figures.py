@@ -12,6 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from hookfit import plots
+from hookfit.errors import InputError
 from hookfit.plots.style import styled
 from hookfit.ranking import PAPER_ALPHAS, rank_by_alpha
 from hookfit.report.markup import Card, Section, data_address, deck, render, section
@@ -24,6 +25,8 @@ _PANELS, _MOST_GROUPS_IN_FULL = 6, 6
 
 def comparison(screen: Screen, folder: str | Path = "") -> Section:
     """Potency against depth, rank probabilities and α for each group; also saved in `folder`."""
+    if folder and any(Path(folder).glob("*")):
+        raise InputError(f"{folder} already holds files. Give figures a new or empty folder.")
     groups, cards = screen.groups[:MOST_GROUPS], []
     with warnings.catch_warnings():
         # The page and the SVG files use the reader's own fonts, which have these letters.
