@@ -3,16 +3,20 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from benchmarks.peers import run_drc
 from hookfit.curves import Curve
+from hookfit.estimates import read_estimates
+from hookfit.fitting import CurveFit
+from hookfit.models.least_squares import LeastSquaresFit
 from hookfit.scoring import accuracy_by_shape, call_rates, score_curve
 from hookfit.simulate import Truth, simulate_curves
 from studies.methods import METHODS
 from studies.record import write_table
 
-SEED = 90210
+SEED = 60613
 PER_SHAPE = 500
 """Enough for 300 weak curves to be deep enough to score."""
 
@@ -33,18 +37,23 @@ def _records(simulated: Simulated, rows: Sequence[dict[str, Any]]) -> pd.DataFra
     )
 
 
+def _row(fit: CurveFit | LeastSquaresFit) -> dict[str, Any]:
+    if isinstance(fit, CurveFit):
+        return fit.summary() | {"converged": fit.convergence.converged}
+    # An unreached plateau can be anywhere, so a 4PL's errors are those of its curve at the doses.
+    grid = fit.curve.grid(200)
+    baseline = np.array([fit.estimates["baseline"]])
+    read = read_estimates(grid, fit.predict(grid)[None], baseline)
+    return fit.summary() | {"dc50_nm": 10 ** (read["log10_dc50"][0] + 9), "dmax": read["dmax"][0]}
+
+
 def score_method(method: str, simulated: Simulated) -> pd.DataFrame:
     """One record a curve."""
-    rows = []
-    for _, curve in simulated:
-        fit = METHODS[method](curve)
-        sampled = hasattr(fit, "convergence")
-        rows.append(fit.summary() | ({"converged": fit.convergence.converged} if sampled else {}))
-    return _records(simulated, rows)
+    return _records(simulated, [_row(METHODS[method](curve)) for _, curve in simulated])
 
 
 def score_drc(simulated: Simulated, *, controls: bool) -> pd.DataFrame:
-    """drc with masking, read within the tested range, which suits it better than its parameters."""
+    """drc with masking, also read within the tested range."""
     fits, _ = run_drc([curve for _, curve in simulated], masked=True, controls=controls)
     fits = fits.assign(dc50_nm=fits.dc50_nm_tested, dmax=fits.dmax_tested)
     return _records(simulated, fits.to_dict("records"))

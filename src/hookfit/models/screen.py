@@ -36,13 +36,13 @@ class Screen(Model):
 
     theta_margins: Pair = (1.5, 2.0)
     """θ is uniform from this far below the lowest dose to this far above the highest."""
-    g_prior: Pair = (np.log(3.0), 0.42)
+    g_prior: Pair = (np.log(3.3), 0.45)
     g_limits: Pair = (0.5, 16.0)
     gap_prior: Pair = (np.log(5.0), 0.85)
     g2_prior: Pair = (np.log(2.6), 0.3)
-    eta_prior: Pair = (np.log(0.005), 1.6)
+    eta_prior: Pair = (np.log(0.002), 1.7)
     tau_prior: Pair = (np.log(0.04), 0.6)
-    shared_prior: Pair = (1.2, 3.5)
+    shared_prior: Pair = (1.2, 4.5)
     shrink_prior: Pair = (0.8, 1.2)
     nu_prior: Pair = (2.0, 0.25)
     level_prior: Pair = (-0.7, 0.3)
