@@ -247,6 +247,10 @@ def test_the_echo_run():
     assert len(assay.inputs) == 5
 
 
+def test_the_lock_file_of_an_open_workbook(bench):
+    assert len(read_echo(books=[*BOOKS, bench.text("~$KIN1-01.xlsx", "owner")]).curves()) == 21
+
+
 def test_echo_mishaps(bench):
     lines = (ECHO / "transfers.csv").read_text().splitlines()
     header, intermediate, dosed = lines[6], lines[7], lines[14]

@@ -56,7 +56,9 @@ def _check_unused_column(
     )
     # Without a compound column, any labels may be the compounds' names.
     is_alone = samples.compound.nunique() == 1 and not all(map(is_number, levels))
-    if len(levels) < 2 or (not is_named and (is_bystander(name) or (is_count and not is_alone))):
+    # Where runs are given, dates and batches can add nothing to them.
+    is_harmless = is_bystander(name) or (is_about_the_run(name) and (samples.run != "").all())
+    if len(levels) < 2 or (not is_named and (is_harmless or (is_count and not is_alone))):
         return
     # Runs are pooled later, so a target that changes with the run would be pooled too.
     has_words = any(re.search(r"[^\W\d]", level) for level in levels)

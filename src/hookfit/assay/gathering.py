@@ -1,6 +1,7 @@
 """Collect the wells of every input, as their files describe them."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -30,6 +31,10 @@ def gather(sources: list[Source], inputs: Inputs) -> pd.DataFrame:
     files = []
     seen: dict[str, str] = {}
     for source in sources:
+        # Excel keeps such a file beside each open workbook, and *.xlsx matches it.
+        if not isinstance(source, pd.DataFrame) and Path(source).name.startswith("~$"):
+            inputs.notes.append(f"Skipped {Path(source).name}: it is Excel's lock file.")
+            continue
         sheets = [sheet for sheet in inputs.open(source) if len(sheet.cells)]
         if not sheets:
             raise InputError(f"{list(inputs.hashes)[-1]} is empty. Export it again.")
@@ -37,6 +42,8 @@ def gather(sources: list[Source], inputs: Inputs) -> pd.DataFrame:
             raise InputError(f"{twin} and {sheets[0].file} are the same file. Give it once.")
         seen[inputs.hashes[sheets[0].file]] = sheets[0].file
         files.append(sheets)
+    if not files:
+        raise InputError("Only Excel's lock files were given. Name the workbooks themselves.")
     if options.layout and options.doses:
         raise InputError("With --layout the doses come from the plate map. Drop --doses.")
     if options.layout:

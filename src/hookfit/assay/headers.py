@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from hookfit.assay.doses import UNIT_WORDS, dose_in, is_dose, unit_words
 from hookfit.assay.files import Inputs
+from hookfit.assay.sheets import is_number
 from hookfit.assay.text import key, some, words
 from hookfit.errors import InputError
 
@@ -52,10 +53,12 @@ _FACTOR_WORDS = _set(
     "duration treatment pretreatment cotreatment condition genotype mutant variant construct "
     "isoform kinase poi ligase assay readout channel donor species tissue heading"
 )
-_RUN_WORDS = _set("date day batch lot passage instrument reader analyst scientist file site")
+_RUN_WORDS = _set(
+    "date day batch lot passage instrument reader analyst scientist file site notebook eln"
+)
 _BYSTANDER_WORDS = _set(
     "replicate replicates rep repeat well row col column note notes comment comments remark "
-    "remarks operator user index unnamed source volume smiles"
+    "remarks operator user index unnamed source volume smiles description"
 )
 
 
@@ -132,9 +135,10 @@ def find_fields(headers: Sequence[str], inputs: Inputs) -> dict[str, list[int]]:
             inputs.named_columns_found.add(field)
     taken = {index for indices in fields.values() for index in indices}
     set_aside = {key(name) for name in (*options.by, *options.ignore_columns)}
+    labels = [(i, header) for i, header in enumerate(headers) if header and not is_number(header)]
     for plainly in (True, False):
         settled = set(fields)
-        for index, header in enumerate(headers):
+        for index, header in labels:
             field, is_plain = field_of(header)
             is_free = index not in taken and (key(header) not in set_aside or field == "plate")
             if field and field not in settled and is_plain == plainly and is_free:
