@@ -109,11 +109,11 @@ def test_plotting_leaves_the_callers_settings_alone():
 
 def test_names_of_points_that_coincide_do_not_overlap():
     figure, ax = plt.subplots()
-    ax.set(xlim=(-1, 1), ylim=(-1, 1))
-    plots.label_points(ax, {f"CPD-{n}": (0, 0) for n in range(8)})
+    ax.set(xlim=(-0.01, 1), ylim=(-1, 0.01))
+    plots.label_points(ax, {f"CPD-{n}": (0, 0) for n in range(12)})
     figure.canvas.draw()
     boxes = [mpl.text.Text.get_window_extent(label).padded(-1) for label in ax.texts]
-    assert [box.count_overlaps(boxes) for box in boxes] == [1] * 8
+    assert [box.count_overlaps(boxes) for box in boxes] == [1] * 12
 
 
 def test_a_plate_map_puts_each_well_in_its_place():

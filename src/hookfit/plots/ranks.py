@@ -1,7 +1,6 @@
 """Compounds side by side: posteriors, rank probabilities, potency against depth, and α."""
 
 from collections.abc import Mapping
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -20,6 +19,8 @@ from hookfit.plots.style import (
     styled,
 )
 from hookfit.wording import terms
+
+_FRACTIONS = {2 / 3: "2/3", 1 / 2: "1/2", 1 / 3: "1/3"}
 
 
 def _percent(chance: float) -> str:
@@ -117,28 +118,28 @@ def plot_potency_depth(
     side = rows["dc50_qualifier"].to_numpy(str)
     deeper = rows["dmax_qualifier"].to_numpy(str) == ">"
     markers = np.where(side != "=", side, np.where(deeper, "^", "o"))
-    colours = np.where(named, COLOURS["fit"], COLOURS["muted"])
+    # A name shares its point's colour, which tells them apart in a crowd.
+    colours = np.where(named, np.resize(PALETTE, len(rows)), COLOURS["muted"])
     faces = np.where(rows["status"] == "active", colours, "#ffffff")
 
-    bars: dict[str, Any] = {"color": COLOURS["fit"], "alpha": 0.55, "linewidth": 1.1, "zorder": 3}
+    bars: dict[str, Any] = {"alpha": 0.55, "linewidth": 1.1, "zorder": 3}
     across, upward = named & (side == "="), named & ~deeper
-    ax.hlines(y[across], x_low[across], x_high[across], **bars)
-    ax.vlines(x[upward], y_low[upward], y_high[upward], **bars)
+    ax.hlines(y[across], x_low[across], x_high[across], list(colours[across]), **bars)
+    ax.vlines(x[upward], y_low[upward], y_high[upward], list(colours[upward]), **bars)
     for marker in np.unique(markers):
         for layer, size, height in ((~named, 14, 2), (named, 42, 4)):
             at = layer & (markers == marker)
             ax.scatter(
                 x[at], y[at], size, faces[at], edgecolors=colours[at], marker=marker, zorder=height
             )
-    low, high = (x.min(), x.max()) if len(x) else (-9, -6)
-    ax.update_datalim([(low - 0.5, 0), (high + 0.5, 100)])
+    low, high, shallowest = (x.min(), x.max(), y.min()) if len(x) else (-9, -6, 0)
+    ax.update_datalim([(low - 0.5, max(shallowest - 10, 0)), (high + 0.5, 100)])
     ax.autoscale_view()
-    ax.set_ylim(bottom=min(0, *y_low[named], 0))
     ax.grid(True)
     dose_axis(ax, f"{potency} (more potent to the left)")
     ax.set_ylabel(f"{depth} (%)")
-    places = zip(x[named], y[named], strict=True)
-    label_points(ax, dict(zip(rows["compound"][named], places, strict=True)))
+    names, places = rows["compound"][named], zip(x[named], y[named], strict=True)
+    label_points(ax, dict(zip(names, places, strict=True)), dict(zip(names, colours, strict=False)))
     return ax
 
 
@@ -175,7 +176,7 @@ def plot_alpha_ranks(
             )
     potency, depth = terms(direction)
     alone = {1: f"1\n{potency}\nalone", 0: f"0\n{depth}\nalone"}
-    ticks = [alone.get(a, str(Fraction(a).limit_denominator(100))) for a in shown.columns]
+    ticks = [(alone | _FRACTIONS).get(alpha, f"{alpha:.2g}") for alpha in shown.columns]
     ax.set_xticks(steps, ticks)
     ax.set_yticks(range(1, last + 1), [str(n) if n <= top else "lower" for n in range(1, last + 1)])
     longest = max(len(literal(name, 18)) for name in shown.index)

@@ -100,7 +100,7 @@ def label_points(
         width, height = 5.6 * len(label), 10
         offsets = [
             (dx, dy)
-            for reach in (3, 14, 25, 36)
+            for reach in range(3, 140, 11)
             for dy in (reach, -reach - height)
             for dx in (5, -5 - width)
         ]
@@ -111,7 +111,8 @@ def label_points(
         best = int(np.argmin(overlaps.all(axis=2).sum(axis=0) + 2 * outside.any(axis=1)))
         taken.append(tuple(boxes[best]))
         dx, dy = offsets[best]
-        leader = {"arrowstyle": "-", "color": COLOURS["muted"], "linewidth": 0.6, "shrinkA": 0}
+        colour = (colours or {}).get(name, COLOURS["wells"])
+        leader = {"arrowstyle": "-", "color": colour, "linewidth": 0.6, "shrinkA": 0}
         ax.annotate(
             label,
             point,
@@ -121,6 +122,6 @@ def label_points(
             va="bottom",
             fontsize=8.5,
             zorder=6,
-            color=(colours or {}).get(name, COLOURS["wells"]),
-            arrowprops=leader if best >= 4 else None,
+            color=colour,
+            arrowprops=leader | {"relpos": (float(dx < 0), 0.5)} if best >= 4 else None,
         )
