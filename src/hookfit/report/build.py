@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from hookfit.errors import HookfitError, InputError
 
@@ -20,7 +20,8 @@ OUTPUTS = ("report", "results.xlsx", "figures")
 """What `write_report` adds to a results folder."""
 
 
-_BAR = {
+# papermill passes these on to its progress bar.
+_BAR: Any = {
     "desc": "Report",
     "bar_format": "{desc} {bar:40} {percentage:3.0f}% {elapsed}",
     "ascii": " ━",
