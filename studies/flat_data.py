@@ -15,7 +15,7 @@ from studies.record import write_table
 SEED = 2021
 NOISE_SDS = (5, 10, 20)
 REPEATS = 300
-STAN_REPEATS = 50
+STAN_REPEATS = 30
 BAYESIAN_HILL = "Bayesian Hill"
 
 

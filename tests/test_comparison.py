@@ -95,3 +95,9 @@ def test_false_actives_are_counted_with_an_exact_bound(inflation):
 def test_ripple_is_the_distance_doubled_back():
     curves = np.array([[0, -5, -9, -9], [0, -10, -7, -12], [0, -4, 6, 6]])
     assert comparison.ripple(curves).tolist() == [0, 3, 4]
+
+
+def test_the_papers_dc50_rule_can_land_on_a_rebound_or_on_no_effect_at_all():
+    falling, hooked, rising = [0, -10, -45, -80, -80], [0, -10, -70, -80, -41], [0, 0, 1, 5, 9]
+    found = comparison.nearest_halfway(np.arange(5), np.array([falling, hooked, rising]))
+    assert found.tolist() == [2, 4, 0]

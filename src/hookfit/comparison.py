@@ -119,27 +119,40 @@ def fit_flat_curves(
 ) -> pd.DataFrame:
     """Fit `repeats` flat compounds by each method: one row a fit. More repeats keep the first.
 
-    Beside the activity call are two readings that skip it: `uncalled_dc50_nm`, the DC50 whether
-    or not there is an effect, and `dmax_above_zero`, a Dmax interval that excludes zero.
+    Beside the activity call are two readings that skip it: `uncalled_dc50_nm`, the DC50 by the
+    paper's rule (or the least-squares midpoint), and `dmax_above_zero`, for Dmax's interval.
     """
     rows = []
     for repeat in range(repeats):
         curve = simulate_flat(like, np.random.default_rng([seed, repeat]), inflation=inflation)
         for name, method in methods.items():
             fit = method(replace(curve, compound=f"{curve.compound} {repeat + 1}"))
-            bayesian, row = isinstance(fit, CurveFit), fit.summary()
-            log10_dc50 = np.median(fit.estimates["log10_dc50" if bayesian else "midpoint"])
+            row = fit.summary()
             rows.append(
                 {
                     "method": name,
                     "status": row["status"],
                     "dmax": row["dmax"],
                     "dmax_above_zero": row["dmax_lo"] > 0,
-                    "uncalled_dc50_nm": 10 ** (log10_dc50 + 9),
+                    "uncalled_dc50_nm": 10 ** (_uncalled_dc50(fit) + 9),
                     "converged": not isinstance(fit, CurveFit) or fit.convergence.converged,
                 }
             )
     return pd.DataFrame(rows)
+
+
+def _uncalled_dc50(fit: CurveFit | LeastSquaresFit) -> float:
+    if isinstance(fit, LeastSquaresFit):
+        return fit.estimates["midpoint"]
+    grid = fit.curve.grid(fit.settings.grid_points)
+    curves = fit.curve.orientation * fit.predict(grid, at_most=_SCORED_DRAWS)
+    return float(np.median(nearest_halfway(grid, curves)))
+
+
+def nearest_halfway(grid: Array, curves: Array) -> Array:
+    """The paper's DC50: the first grid dose nearest halfway from a curve's start to its lowest."""
+    halfway = (curves[:, 0] + curves.min(axis=1)) / 2
+    return grid[np.argmin(np.abs(curves - halfway[:, None]), axis=1)]
 
 
 def false_active_rates(fits: pd.DataFrame) -> pd.DataFrame:
