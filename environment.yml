@@ -17,10 +17,8 @@ dependencies:
   - distributed >=2025.1,<2028
   # Tables, files and the command
   - pandas >=2.2,<4
-  - python-calamine >=0.3,<1
+  - python-calamine >=0.4,<1
   - xlsxwriter >=3.2,<4
-  - h5netcdf >=1.4,<2
-  - h5py >=3.11,<4
   - pooch >=1.8,<2
   - filelock >=3.13,<4
   - platformdirs >=4,<5
