@@ -54,7 +54,7 @@ def test_arviz_finds_the_reported_diagnostics():
 
 def test_a_fit_is_extended_and_then_flagged(monkeypatch):
     fit = fit_curve(CURVE, Settings(draws=60))  # too few ever to reach an ESS of 400
-    assert fit.iterations == 60 * fast.THINNING[-1]
+    assert fit.iterations == 60 * 2**fast.DOUBLINGS
     assert fit.flags[0].startswith("not converged")
 
     def stuck_at_first(*arguments, **options):

@@ -21,26 +21,33 @@ _DOSES = {
 _RESPONSES = ("dmax", "hook", "auc", "top_slope")
 
 
+def _share(holds: np.ndarray) -> float:
+    return float(np.count_nonzero(holds) / holds.size)
+
+
 def call_activity(draws: Draws, threshold: float = 20.0) -> tuple[str, float]:
     """`active`, `inactive` or `inconclusive`, and P(effect ≥ threshold)."""
-    p_active = float(np.mean(draws["effect"] >= threshold))
+    p_active = _share(draws["effect"] >= threshold)
     if p_active >= ACTIVE:
         return "active", p_active
     return ("inactive" if p_active <= INACTIVE else "inconclusive"), p_active
 
 
 def _qualifier(censor: np.ndarray) -> str:
-    if np.mean(censor < 0) > 0.5:
+    if _share(censor < 0) > 0.5:
         return "<"
-    return ">" if np.mean(censor > 0) > 0.5 else "="
+    return ">" if _share(censor > 0) > 0.5 else "="
 
 
 def summarise(draws: Draws, threshold: float = 20.0) -> dict[str, Any]:
     """One row of medians and 95% intervals. An inactive curve has no doses to report."""
     status, p_active = call_activity(draws, threshold)
     names = [*_DOSES.values(), *_RESPONSES]
-    stacked = np.sort(np.stack([draws[name].ravel() for name in names]), axis=1)
-    quantiles = np.quantile(stacked, list(_QUANTILES.values()), axis=1).T.tolist()
+    ordered = np.sort([draws[name].ravel() for name in names], axis=1)
+    # np.quantile's interpolation, without its second pass over the draws.
+    past, below = np.modf(np.multiply(list(_QUANTILES.values()), ordered.shape[1] - 1))
+    lower, upper = (ordered.take(below.astype(int) + step, axis=1, mode="clip") for step in (0, 1))
+    quantiles = (lower + past * (upper - lower)).tolist()
     found = dict(zip(names, quantiles, strict=True))
     if status == "inactive":
         found |= {name: [np.nan] * len(_QUANTILES) for name in _DOSES.values()}
@@ -59,4 +66,4 @@ def summarise(draws: Draws, threshold: float = 20.0) -> dict[str, Any]:
     row |= {"pdc50": -median, "pdc50_lo": -high, "pdc50_hi": -low}
     # Noise around a flat curve has a lowest point too, so a hook needs an effect to rebound from.
     hooked = (draws["hook"] >= HOOK_POINTS) & (draws["effect"] >= threshold)
-    return row | {"p_hook": float(np.mean(hooked))}
+    return row | {"p_hook": _share(hooked)}

@@ -65,8 +65,8 @@ class Curve:
         """Evenly spaced log10 doses over the tested range."""
         return np.linspace(self.doses[0], self.doses[-1], points)
 
-    def seed_sequence(self, seed: int) -> np.random.SeedSequence:
+    def seed_sequence(self, seed: int, *stream: int) -> np.random.SeedSequence:
         """Random numbers of this curve's own, whichever curves are fitted beside it."""
         identity = json.dumps([self.compound, sorted(self.group), self.run])
         digest = hashlib.sha256(identity.encode()).digest()
-        return np.random.SeedSequence([seed, int.from_bytes(digest[:16])])
+        return np.random.SeedSequence([seed, int.from_bytes(digest[:16])], spawn_key=stream)

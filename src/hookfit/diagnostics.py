@@ -1,7 +1,7 @@
 """Has a fit converged? R-hat, effective sample size and divergences, judged on the estimates.
 
 R-hat and bulk ESS are those of Vehtari et al. (2021), and tests hold them equal to ArviZ's. ArviZ
-itself would add a quarter to the cost of a fit, and nearly a second to every start.
+itself would add a third to the cost of a fit, and nearly a second to every start.
 """
 
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ from statistics import NormalDist
 import numpy as np
 
 from hookfit.curves import Array
+from hookfit.numerics.compiled import cached
 
 MAX_R_HAT = 1.01
 MIN_ESS = 400
@@ -45,44 +46,62 @@ def _scores_by_twice_rank(count: int) -> Array:
     return np.array([NormalDist().inv_cdf(share) for share in shares.tolist()])
 
 
-def _normal_scores(chains: Array) -> Array:
+@cached
+def _normal_scores(chains: Array, order: np.ndarray, scores: Array) -> Array:
     """Each draw replaced by the normal quantile of its rank; ties share their mean rank."""
-    _, which, counts = np.unique(chains.ravel(), return_inverse=True, return_counts=True)
-    scores = _scores_by_twice_rank(chains.size)[2 * counts.cumsum() - counts - 1]
-    return scores[which].reshape(chains.shape)
+    values, found, first = chains.ravel(), np.empty(chains.size), 0
+    for after in range(1, len(order) + 1):
+        if after == len(order) or values[order[after]] != values[order[first]]:
+            for tied in range(first, after):
+                found[order[tied]] = scores[first + after - 1]
+            first = after
+    return found.reshape(chains.shape)
 
 
-def _variances(chains: Array) -> tuple[Array, float, float]:
-    """Centred chains, the variance within them, and the estimate of the whole variance."""
+@cached(fastmath={"reassoc"})
+def _autocovariance(centred: Array, lag: int) -> float:
+    total = 0.0
+    for chain in centred:
+        later = chain[lag:]
+        for step in range(len(later)):
+            total += chain[step] * later[step]
+    return total / centred.size
+
+
+@cached
+def _mixing(chains: Array) -> tuple[float, float]:
+    """R-hat, and the effective size. Centres `chains` in place."""
     count, length = chains.shape
-    means = chains.sum(axis=1) / length
-    centred, offsets = chains - means[:, None], means - means.sum() / count
-    biased = np.vdot(centred, centred) / chains.size
-    return centred, biased * length / (length - 1), biased + offsets @ offsets / (count - 1)
+    means = np.empty(count)
+    for number, chain in enumerate(chains):
+        means[number] = chain.mean()
+        for step in range(length):
+            chain[step] -= means[number]
+    biased = _autocovariance(chains, 0)
+    within, whole = biased * length / (length - 1), biased + means.var() * count / (count - 1)
 
-
-def _effective_size(centred: Array, within: float, whole: float) -> float:
-    """Sums autocorrelations in pairs, for as long as the pairs are positive and falling."""
-    length = centred.shape[1]
-    spectrum = np.fft.rfft(centred, 2 * length)
-    power = (spectrum.real**2 + spectrum.imag**2).sum(axis=0)
-    correlation = 1 - (within - np.fft.irfft(power)[:length] / centred.size) / whole
-    correlation[0] = 1
-    pairs = correlation[:-2:2] + correlation[1:-1:2]
-    stop = int(np.argmax(pairs <= 0)) if (pairs <= 0).any() else len(pairs) - 1
-    last = correlation[2 * stop] if pairs[stop] >= 0 else max(correlation[2 * stop], 0)
-    time = 2 * np.minimum.accumulate(pairs[:stop]).sum() - 1 + last
-    return centred.size / max(time, 1 / np.log10(centred.size))
+    # Sum autocorrelations in pairs, for as long as the pairs are positive, and keep them falling.
+    time, least = -1.0, np.inf
+    for lag in range(0, length - 2, 2):
+        even = 1 - (within - _autocovariance(chains, lag)) / whole if lag else 1.0
+        pair = even + 1 - (within - _autocovariance(chains, lag + 1)) / whole
+        if pair <= 0 or lag + 2 >= length - 2:
+            time += even if pair >= 0 else max(even, 0.0)
+            break
+        least = min(least, pair)
+        time += 2 * least
+    return np.sqrt(whole / within), chains.size / max(time, 1 / np.log10(chains.size))
 
 
 def _diagnose(values: Array) -> tuple[float, float]:
     half = values.shape[1] // 2
-    chains = np.concatenate([values[:, :half], values[:, -half:]])
-    centred, within, whole = _variances(_normal_scores(chains))
-    _, tail_within, tail_whole = _variances(_normal_scores(np.abs(chains - np.median(chains))))
-    with np.errstate(invalid="ignore", divide="ignore"):
-        r_hat = np.sqrt(np.fmax(whole / within, tail_whole / tail_within))
-        return float(r_hat), float(_effective_size(centred, within, whole))
+    chains = np.concatenate([values[:, :half], values[:, -half:]], dtype=float)
+    scores, order = _scores_by_twice_rank(chains.size), chains.argsort(axis=None)
+    r_hat, ess = _mixing(_normal_scores(chains, order, scores))
+    median = (chains.flat[order[chains.size // 2 - 1]] + chains.flat[order[chains.size // 2]]) / 2
+    folded = np.abs(chains - median)
+    tail_r_hat, _ = _mixing(_normal_scores(folded, folded.argsort(axis=None), scores))
+    return float(np.fmax(r_hat, tail_r_hat)), ess
 
 
 def check_convergence(quantities: list[Array], divergences: int = 0) -> Convergence:

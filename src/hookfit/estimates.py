@@ -103,5 +103,5 @@ def read_estimates(
     dim or bright plate row does not change them.
     """
     floor = -100.0 if bounded else -np.inf
-    arrays = (np.require(values, float, "CW") for values in (grid, curves, baselines))
+    arrays = (np.require(values, float, ["C", "W"]) for values in (grid, curves, baselines))
     return dict(zip(ESTIMATES, _read_curves(*arrays, floor, baseline_is_vehicle), strict=True))

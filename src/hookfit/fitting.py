@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from xarray import DataTree
 
 MIN_DOSES = 4
+_SAMPLING, _DRAWING = range(2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +53,7 @@ class CurveFit:
         if at_most is not None:
             step = -(-self.estimates["dmax"].size // at_most)
             draws = {name: values[::step] for name, values in draws.items()}
-        _, rng = _generators(self.curve, self.settings)
+        rng = _generator(self.curve, self.settings, _DRAWING)
         curves = self.model.predict(
             self.curve, draws, grid, rng, full=self.settings.curve == "full"
         )
@@ -83,7 +84,7 @@ def fit_curve(
     engine = choose_engine(model.name, settings.engine)
     settings = replace(settings, model=model.name, engine=engine)
     _check_fittable(curve)
-    sampling, _ = _generators(curve, settings)
+    sampling = _generator(curve, settings, _SAMPLING)
     for sample in load_engine(engine)(
         model, curve, sampling, warmup=settings.warmup, draws=settings.draws
     ):
@@ -116,9 +117,9 @@ def _check_fittable(curve: Curve) -> None:
         raise FitError("constant readings (every well has the same value)")
 
 
-def _generators(curve: Curve, settings: Settings) -> list[np.random.Generator]:
-    """One stream for the sampler and one for drawing curves, which can thus be drawn again."""
-    return [np.random.default_rng(seed) for seed in curve.seed_sequence(settings.seed).spawn(2)]
+def _generator(curve: Curve, settings: Settings, stream: int) -> np.random.Generator:
+    """The sampler has one stream and drawing curves another, so they can be drawn again."""
+    return np.random.default_rng(curve.seed_sequence(settings.seed, stream))
 
 
 def _flatten(draws: Draws) -> Draws:
@@ -130,7 +131,7 @@ def _flatten(draws: Draws) -> Draws:
 
 def _estimate(curve: Curve, settings: Settings, model: Model, parameters: Draws) -> Draws:
     draws, grid = _flatten(parameters), curve.grid(settings.grid_points)
-    _, rng = _generators(curve, settings)
+    rng = _generator(curve, settings, _DRAWING)
     curves = model.predict(curve, draws, grid, rng, full=settings.curve == "full")
     if not np.isfinite(curves).all():
         raise FitError("the sampler failed (a drawn curve is not finite)")

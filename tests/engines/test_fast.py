@@ -2,7 +2,10 @@ import numpy as np
 import pytest
 from arviz_stats.base import array_stats
 
+from hookfit.curves import Curve
+from hookfit.engines import fast
 from hookfit.fitting import fit_curve
+from hookfit.models import Paper, Screen
 from hookfit.settings import Settings
 from hookfit.simulate import SHAPES, simulate_curves
 from studies.calibration import calibrate, passes
@@ -38,9 +41,9 @@ def quantities(fit):
 def test_it_agrees_with_stan(model, shape):
     [(_, curve)] = simulate_curves(1, seed=11, shapes=[shape])
     stan = quantities(fit_curve(curve, Settings(model=model, engine="stan")))
-    fast = quantities(fit_curve(curve, Settings(model=model, engine="fast", draws=4000)))
+    ours = quantities(fit_curve(curve, Settings(model=model, engine="fast", draws=4000)))
     # About 800 comparisons in all, so 4.5 standard errors is passed by chance once in 200 seeds.
-    found = {name: largest_discrepancy(stan[name], fast[name]) for name in stan}
+    found = {name: largest_discrepancy(stan[name], ours[name]) for name in stan}
     assert max(found.values()) < 4.5, found
 
 
@@ -65,6 +68,31 @@ def test_calibration_catches_a_broken_sampler(model, sampler):
 
 @pytest.mark.parametrize("model", MODELS)
 def test_nearly_every_curve_converges_by_itself(model):
-    fits = [fit_curve(curve, Settings(model=model)) for _, curve in simulate_curves(12, seed=12)]
-    assert np.mean([fit.convergence.converged for fit in fits]) >= 0.98
-    assert {fit.estimates["dmax"].shape[0] for fit in fits} == {4}
+    # `paper` fails on about one curve in 80, so fewer curves could not tell it from 1 in 50.
+    fits = (fit_curve(curve, Settings(model=model)) for _, curve in simulate_curves(100, seed=12))
+    found = np.array([(fit.convergence.converged, len(fit.estimates["dmax"])) for fit in fits])
+    assert found[:, 0].mean() >= 0.98
+    assert set(found[:, 1]) == {4}
+
+
+@pytest.mark.parametrize(("between", "within"), [(1, 0.05), (20, 0.05), (300, 0.2), (1, 30)])
+def test_the_two_levels_of_noise_are_told_apart_whatever_their_ratio(between, within):
+    rng = np.random.default_rng(4)
+    doses = np.repeat(np.linspace(-10, -5, 12), 2)
+    wells = np.repeat(rng.normal(0, between, 12), 2) + rng.normal(0, within, 24)
+    curve = Curve("simulated", doses, wells, rng.normal(0, np.hypot(between, within), 8))
+    chains = fit_curve(curve, model=Paper(fixed_scale=1.0)).parameters["sigma_rep"]
+    assert np.abs(np.log(np.median(chains, axis=1) / within)).max() < np.log(2)
+
+
+@pytest.mark.parametrize("draws", [50, 51])
+def test_extending_doubles_the_chains_and_keeps_every_other_draw(draws):
+    [(_, curve)] = simulate_curves(1, seed=1, shapes=["sigmoid"])
+    samples = fast.sample(Screen(), curve, np.random.default_rng(1), draws=draws)
+    first, second = next(samples), next(samples)
+    assert second.iterations == 2 * first.iterations
+    for name, values in first.parameters.items():
+        assert second.parameters[name].shape == values.shape
+        np.testing.assert_array_equal(
+            second.parameters[name][:, : (draws + 1) // 2], values[:, ::2]
+        )

@@ -7,7 +7,7 @@ from numba import njit
 from scipy import special
 
 from hookfit.numerics.functions import exp, log, logistic, solve
-from hookfit.numerics.lanes import WIDTH, view
+from hookfit.numerics.lanes import HALF, WIDTH, join, twice, view
 
 
 @njit
@@ -34,9 +34,23 @@ def test_elementary_functions_match_numpy(x, positive):
 
 
 def test_a_failed_lane_stays_failed_and_spares_the_others():
-    found = elementwise(np.array([[np.nan, 0, 1e9, -1e9], [np.nan, 1, 1, 1]]))
+    found = elementwise(np.tile([[np.nan, 0, 1e9, -1e9], [np.nan, 1, 1, 1]], 2))
     assert np.isnan(found[:, 0]).all()
-    assert found[1, 1:] == pytest.approx([0.5, 1, 0])
+    assert found[1, 1:4] == pytest.approx([0.5, 1, 0])
+
+
+def test_halves_are_copied_and_joined():
+    @njit
+    def shuffled(values):
+        x, y, out = view(values)[0], view(values)[1], np.empty((3, WIDTH))
+        for half in range(2):
+            view(out)[half] = twice(x, half)
+        view(out)[2] = join(x, y)
+        return out
+
+    x, y = values = np.arange(2.0 * WIDTH).reshape(2, WIDTH)
+    expected = [np.tile(x[:HALF], 2), np.tile(x[HALF:], 2), [*x[:HALF], *y[HALF:]]]
+    np.testing.assert_array_equal(shuffled(values), expected)
 
 
 @given(size=st.integers(1, 30), seed=st.integers(0, 99))

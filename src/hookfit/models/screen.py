@@ -98,27 +98,21 @@ class Screen(Model):
     def predict(
         self, curve: Curve, draws: Draws, grid: Array, rng: np.random.Generator, *, full: bool
     ) -> Array:
-        from hookfit.models.screen_kernel import SCALARS, WIDTH, draw_curves
+        from hookfit.models.screen_kernel import SCALARS, draw_curves
 
-        def batched(columns: list[Array]) -> Array:
-            table = np.column_stack(columns)
-            padded = np.resize(table, (-(-len(table) // WIDTH), WIDTH, table.shape[1]))
-            return np.ascontiguousarray(padded.swapaxes(1, 2), dtype=float)
-
-        grid = np.array(grid, dtype=float)
-        curves = draw_curves(
+        grid, scales = np.array(grid, dtype=float), self.scales(curve)
+        return draw_curves(
             self.kernel(self.stan_data(curve)),
-            batched([draws[name] for name in SCALARS]),
-            batched([draws["mu"], draws["dose_mean"]]),
+            np.array([draws[name] for name in SCALARS], dtype=float),
+            np.array([draws["mu"], *draws["dose_mean"].T], dtype=float),
             self._basis(curve, curve.doses),
             grid,
             self._basis(curve, grid),
             float(full),
+            scales.unit,
+            scales.floor,
             rng,
         )
-        scales = self.scales(curve)
-        curves = np.multiply(curves.swapaxes(1, 2), scales.unit, order="C").reshape(-1, len(grid))
-        return np.maximum(curves, scales.floor, out=curves)[: len(draws["mu"])]
 
     def baseline(self, curve: Curve, draws: Draws) -> Array:
         return draws["mu"] * self.scales(curve).unit

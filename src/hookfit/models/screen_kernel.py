@@ -6,8 +6,8 @@ import numpy as np
 
 from hookfit.curves import Array
 from hookfit.numerics.compiled import cached, inner
-from hookfit.numerics.functions import logistic, normal, solve
-from hookfit.numerics.lanes import WIDTH, LaneArray, Lanes, sqrt, view
+from hookfit.numerics.functions import logistic, normal, solve, zeros
+from hookfit.numerics.lanes import WIDTH, LaneArray, Lanes, lane, sqrt, where, with_lane
 
 SCALARS = ("theta", "g", "gap", "g2", "eta", "tau", "noise", "shared", "shrink", "nu")
 _THETA, _G, _GAP, _G2, _ETA, _TAU, _NOISE, _SHARED, _SHRINK = range(9)
@@ -81,6 +81,16 @@ def _value(values: LaneArray, terms: LaneArray, log10_conc: float, basis: Array)
     return terms[0] + first * (level - terms[0]) + second * terms[2]
 
 
+@inner
+def _load(lanes: LaneArray, table: Array, first: int) -> None:
+    """Fill the lanes from the table's columns, `first` onwards. Spare lanes repeat the last."""
+    for row in range(len(table)):
+        x = 0.0
+        for index in range(WIDTH):
+            x = with_lane(x, index, table[row, min(first + index, table.shape[1] - 1)])
+        lanes[row] = x
+
+
 @cached
 def draw_curves(
     kernel: ScreenKernel,
@@ -90,20 +100,22 @@ def draw_curves(
     grid: Array,
     grid_basis: Array,
     spread: float,
+    unit: float,
+    floor: float,
     rng: np.random.Generator,
 ) -> Array:
-    """Curves given the site means, by Matheron's rule; `spread` 0 gives the conditional mean.
+    """Curves (draw, grid) in points, by Matheron's rule; `spread` 0 gives the conditional mean.
 
-    Draws come in batches, with axes (batch, …, lane).
+    `scalars` and `site_means` have a column a draw.
     """
-    sites, functions = site_means.shape[1], dose_basis.shape[1]
-    curves = np.empty((len(scalars), len(grid), WIDTH))
-    matrix = view(np.zeros((sites + 1, sites, WIDTH)))
-    vectors = view(np.zeros((2, sites, WIDTH)))
-    terms = view(np.zeros((1, 3 + functions, WIDTH)))[0]
+    (sites, draws), functions = site_means.shape, dose_basis.shape[1]
+    curves = np.empty((draws + WIDTH, len(grid)))
+    matrix, vectors = zeros(sites + 1, sites), zeros(3, sites)
+    values, known, terms = zeros(1, len(scalars))[0], vectors[2], zeros(1, 3 + functions)[0]
     level, second = kernel.level_prior, kernel.second_prior
-    for batch in range(len(scalars)):
-        values, known, curve = view(scalars)[batch], view(site_means)[batch], view(curves)[batch]
+    for first in range(0, draws, WIDTH):
+        _load(values, scalars, first)
+        _load(known, site_means, first)
         screen_moments(kernel, values, vectors[0], matrix, vectors[1])
         terms[0] = known[0]
         terms[1] = level[0] + spread * level[1] * normal(rng)
@@ -126,5 +138,8 @@ def draw_curves(
                 terms[3 + k] += values[_ETA] * values[_ETA] * w * pull * dose_basis[dose, k]
 
         for point, log10_conc in enumerate(grid):
-            curve[point] = _value(values, terms, log10_conc, grid_basis[point])
-    return curves
+            value = unit * _value(values, terms, log10_conc, grid_basis[point])
+            value = where(value < floor, floor, value)
+            for index in range(WIDTH):
+                curves[first + index, point] = lane(value, index)
+    return curves[:draws]

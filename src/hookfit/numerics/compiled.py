@@ -16,6 +16,7 @@ _COMPILED_SOURCES = (
     "engines/fast/*.py",
     "models/*_kernel.py",
     "models/series.py",
+    "diagnostics.py",
     "estimates.py",
     "curves.py",
 )
@@ -37,18 +38,20 @@ def cached(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     if function is None:
         return partial(cached, **options)
     options |= {"nogil": True, "error_model": "numpy"}
-    configured, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _cache_folder()
+    config: Any = numba.config
+    configured, config.CACHE_DIR = config.CACHE_DIR, _cache_folder()
     try:
         return numba.njit(cache=True, **options)(function)
     except RuntimeError:  # nowhere to write: compile in each process
         return numba.njit(**options)(function)
     finally:
-        numba.config.CACHE_DIR = configured
+        config.CACHE_DIR = configured
 
 
-INNER = {"error_model": "numpy", "_nrt": False, "forceinline": True}
+_UNWRAPPED: Any = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+INNER: Any = {"error_model": "numpy", "_nrt": False, "forceinline": True}
 
-
-def inner(function: Callable[..., Any]) -> Any:
-    """Compile a function that only compiled code calls. It counts no references: no allocation."""
-    return numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **INNER)(function)
+inner: Callable[[Callable[..., Any]], Any] = numba.njit(**_UNWRAPPED, **INNER)
+"""Compile a function that only compiled code calls. It counts no references: no allocation."""
+allocating: Callable[[Callable[..., Any]], Any] = numba.njit(**_UNWRAPPED)
+"""As `inner`, for a function that makes an array."""

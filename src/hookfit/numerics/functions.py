@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from hookfit.numerics.compiled import inner
+from hookfit.numerics.compiled import allocating, inner
 from hookfit.numerics.lanes import (
     WIDTH,
     LaneArray,
@@ -14,6 +14,7 @@ from hookfit.numerics.lanes import (
     lane,
     power_of_two,
     sqrt,
+    view,
     where,
     with_lane,
 )
@@ -54,7 +55,27 @@ def logistic(x: Lanes) -> Lanes:
 @inner
 def total(x: Lanes) -> float:
     """The sum over lanes."""
-    return (lane(x, 0) + lane(x, 1)) + (lane(x, 2) + lane(x, 3))
+    added = 0.0
+    for index in range(WIDTH):
+        added += lane(x, index)
+    return added
+
+
+@allocating
+def zeros(rows: int, columns: int) -> LaneArray:
+    """A matrix of lanes, placed so that none straddles two cache lines."""
+    numbers = np.zeros((rows * columns + 1) * WIDTH)
+    start = (-np.intp(numbers.ctypes.data) // 8) % WIDTH
+    return view(numbers[start : start + rows * columns * WIDTH].reshape(rows, columns, WIDTH))
+
+
+@inner
+def uniform(rng: np.random.Generator) -> Lanes:
+    """An independent draw between 0 and 1 in each lane."""
+    x = 0.0
+    for index in range(WIDTH):
+        x = with_lane(x, index, rng.random())
+    return x
 
 
 @inner

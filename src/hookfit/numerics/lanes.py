@@ -1,7 +1,7 @@
-"""A numba type holding four floats in one SIMD register, so four chains cost about as much as one.
+"""A numba type holding eight floats in SIMD registers, so that eight cost about as much as one.
 
 Code reads as if it were scalar: `+ - * /` act lane by lane and accept plain numbers, `<` gives a
-mask for `where`, and `view` reads a float array whose last axis is 4 as an array of lanes.
+mask for `where`, and `view` reads a float array whose last axis is 8 as an array of lanes.
 """
 
 import operator
@@ -9,24 +9,21 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
 from numba.core.typeconv import Conversion
-from numba.extending import (
-    intrinsic,
-    lower_builtin,
-    lower_cast,
-    models,
-    register_model,
-    type_callable,
-)
+from numba.extending import lower_builtin, lower_cast, models, register_model, type_callable
 from numba.np.arrayobj import populate_array
 
-WIDTH = 4
+WIDTH = 8
+HALF = WIDTH // 2
 
 # These exist only inside compiled code; the names are for the reader.
 Lanes = Any
 LaneArray = Any
+
+# Callers leave out the first argument, which numba's own annotations do not say.
+intrinsic: Callable[[Callable[..., Any]], Any] = extending.intrinsic
 
 _DOUBLES = ir.VectorType(ir.DoubleType(), WIDTH)
 _INT32S = ir.VectorType(ir.IntType(32), WIDTH)
@@ -106,6 +103,27 @@ def with_lane(typing: Any, x: Any, index: Any, value: Any) -> Any:
     """`x` with one lane replaced."""
     signature = _lanes(_lanes, types.intp, types.float64)
     return signature, lambda _, builder, __, a: builder.insert_element(a[0], a[2], a[1])
+
+
+@intrinsic
+def twice(typing: Any, x: Any, half: Any) -> Any:
+    """The first (0) or second (1) half of `x`, in both halves."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        first, second = (
+            builder.shuffle_vector(args[0], args[0], _INT32S([*range(start, start + HALF)] * 2))
+            for start in (0, HALF)
+        )
+        return builder.select(cgutils.is_null(builder, args[1]), first, second)
+
+    return _lanes(_lanes, types.intp), emit
+
+
+@intrinsic
+def join(typing: Any, first: Any, second: Any) -> Any:
+    """The first half of one, and the second half of the other."""
+    order = _INT32S([*range(HALF), *range(WIDTH + HALF, 2 * WIDTH)])
+    return _lanes(_lanes, _lanes), lambda _, builder, __, args: builder.shuffle_vector(*args, order)
 
 
 @intrinsic

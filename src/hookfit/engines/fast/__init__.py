@@ -11,12 +11,11 @@ from hookfit.engines.fast.problems import state_problem
 from hookfit.engines.fast.sampler import run_chains
 from hookfit.errors import FitError
 from hookfit.models.base import Model
-from hookfit.settings import CHAINS
+from hookfit.numerics.lanes import WIDTH
 
 WARMUP = 120
 DRAWS = 250
-THINNING = (1, 2, 5, 12, 30, 80)
-"""Sweeps a kept draw, in each attempt. One attempt is the warm-up of the next."""
+DOUBLINGS = 7
 _WARMUP_STAGES = (0.08, 0.14, 0.26, 0.52)
 
 
@@ -28,19 +27,21 @@ def sample(
     warmup: int | None = None,
     draws: int | None = None,
 ) -> Iterator[Sample]:
-    """Yield ever more thinned samples of the same size; see `Engine`."""
+    """Yield samples of one size, thinned from chains that double in length; see `Engine`."""
     problem, names = state_problem(model, curve)
     start, spread, least, most = problem.priors.T[[START, SPREAD, LEAST, MOST], :, None]
-    history = start + spread * rng.standard_normal((8, len(names), CHAINS))
+    history = start + spread * rng.standard_normal((4, len(names), WIDTH))
     history = np.where((least < np.exp(history)) & (np.exp(history) < most), history, start)
-    stages = [(round(share * (warmup or WARMUP)), 1) for share in _WARMUP_STAGES]
+    residuals = np.ones((len(problem.readings), WIDTH))
     draws = draws or DRAWS
-    for sweeps in THINNING:
-        stages.append((draws, sweeps))
-        history, values, site_means = run_chains(problem, history, np.array(stages), rng)
-        stages.clear()
-        if not np.isfinite(site_means).all():
+    stages = [*((round(share * (warmup or WARMUP)), 1) for share in _WARMUP_STAGES), (draws, 1)]
+    kept = None
+    for doubling in range(DOUBLINGS + 1):
+        history, new = run_chains(problem, history, residuals, np.array(stages), rng)
+        if not np.isfinite(new).all():
             raise FitError("the sampler failed (its draws are not finite)")
-        parameters = {name: values[:, row].T for row, name in enumerate(names)}
-        parameters |= {"mu": site_means[:, 0].T, "dose_mean": site_means[:, 1:].transpose(2, 0, 1)}
-        yield Sample({name: parameters[name].copy() for name in model.parameters}, draws * sweeps)
+        kept = new if kept is None else np.concatenate([kept[..., ::2], new], axis=-1)
+        parameters = dict(zip((*names, "mu"), kept, strict=False))
+        parameters["dose_mean"] = kept[len(names) + 1 :].transpose(1, 2, 0)
+        yield Sample({name: parameters[name] for name in model.parameters}, draws * 2**doubling)
+        stages = [(draws // 2, 2 ** (doubling + 1))]

@@ -15,7 +15,7 @@ from hookfit.curves import Array
 from hookfit.engines.fast.priors import constrain
 from hookfit.numerics.compiled import INNER, inner
 from hookfit.numerics.functions import cholesky, gamma, log, normal, solve
-from hookfit.numerics.lanes import WIDTH, LaneArray, Lanes, lane, sqrt, with_lane
+from hookfit.numerics.lanes import WIDTH, LaneArray, Lanes, lane, sqrt, twice, with_lane
 
 
 class Problem(NamedTuple):
@@ -65,6 +65,12 @@ def kernel_of(constants: type) -> Callable[[Callable[..., None]], None]:
 
 
 @inner
+def _ends_product(index: int, count: int) -> bool:
+    """Logarithms are dear, so they are taken of products: short ones, which cannot overflow."""
+    return index % 8 == 7 or index == count - 1
+
+
+@inner
 def _set_parameters(problem: Problem, work: Workspace, position: LaneArray) -> Lanes:
     """Evaluate the kernel at `position`, and return the log prior."""
     log_prior = 0.0
@@ -84,11 +90,14 @@ def log_density(problem: Problem, work: Workspace, position: LaneArray) -> Lanes
         matrix[i, i] += work.well_variance[i] / work.weight[i]
         matrix[sites, i] = work.centre[i] - work.mean[i]
     cholesky(matrix, sites, sites + 1)
-    deviance = 0.0
+    deviance, variances, reciprocals = 0.0, 1.0, 1.0
     for i in range(sites):
-        variance = work.well_variance[i]
-        deviance += matrix[sites, i] * matrix[sites, i] - 2.0 * log(matrix[i, i])
-        deviance += (problem.wells_at[i] - 1) * log(variance) + work.scatter[i] / variance
+        deviance += matrix[sites, i] * matrix[sites, i] + work.scatter[i] / work.well_variance[i]
+        variances, reciprocals = variances * work.well_variance[i], reciprocals * matrix[i, i]
+        wells = problem.wells_at[i]
+        if _ends_product(i, sites) or problem.wells_at[i + 1] != wells:
+            deviance += (wells - 1) * log(variances) - 2.0 * log(reciprocals)
+            variances, reciprocals = 1.0, 1.0
     return log_prior - 0.5 * deviance
 
 
@@ -104,12 +113,13 @@ def draw_site_means(
             factor[i, j] = matrix[i, j]
     cholesky(factor, sites, sites)
     for i in range(sites):
-        factor[sites, i] = normal(rng)
+        two_draws = normal(rng)
+        factor[sites, i] = twice(two_draws, 0)
         prior_draw = work.mean[i] + factor[sites, i] / factor[i, i]
         for j in range(i):
             prior_draw += factor[i, j] * factor[sites, j]
         error_variance = work.well_variance[i] / work.weight[i]
-        work.site_means[i] = work.centre[i] + sqrt(error_variance) * normal(rng)
+        work.site_means[i] = work.centre[i] + sqrt(error_variance) * twice(two_draws, 1)
         matrix[i, i] += error_variance
         matrix[sites, i] = work.site_means[i] - prior_draw
     solve(matrix, sites)
@@ -128,9 +138,11 @@ def log_density_of_tails(problem: Problem, work: Workspace, free: Lanes) -> Lane
     for index in range(WIDTH):
         half = lane(nu, index) / 2
         normaliser = with_lane(normaliser, index, math.lgamma(half + 0.5) - math.lgamma(half))
-    tails, reciprocal = 0.0, 1.0 / nu
+    tails, product, reciprocal = 0.0, 1.0, 1.0 / nu
     for well in range(len(work.residuals)):
-        tails += log(1.0 + work.residuals[well] * reciprocal)
+        product *= 1.0 + work.residuals[well] * reciprocal
+        if _ends_product(well, len(work.residuals)):
+            tails, product = tails + log(product), 1.0
     return log_prior + len(work.residuals) * (normaliser - 0.5 * free) - 0.5 * (nu + 1.0) * tails
 
 
@@ -140,8 +152,11 @@ def draw_weights(problem: Problem, work: Workspace, nu: Lanes, rng: np.random.Ge
     for i in range(len(work.weight)):
         # A trace of weight lets a site with no wells through the same arithmetic.
         work.weight[i], work.centre[i], work.scatter[i] = 1e-12, 0.0, 0.0
+    two_draws = nu
     for well, i in enumerate(problem.site):
-        weight = 2.0 * gamma(rng, 0.5 * (nu + 1.0)) / (nu + work.residuals[well])
+        if well % 2 == 0:
+            two_draws = gamma(rng, 0.5 * (nu + 1.0))
+        weight = 2.0 * twice(two_draws, well % 2) / (nu + work.residuals[well])
         work.weight[i] += weight
         miss = problem.readings[well] - work.centre[i]
         work.centre[i] += weight / work.weight[i] * miss

@@ -90,7 +90,7 @@ def _screen(model: Screen, curve: Curve) -> tuple[Problem, tuple[str, ...]]:
         "shrink": beta("shrink"),
         "nu": Prior(family.GAMMA, shape, rate, log(shape / rate), 0.3, least=2.0),
     }
-    blocks = ["theta g gap eta", "theta g gap g2 tau", "theta g gap", "noise shared shrink eta"]
+    blocks = ["theta g gap tau", "theta g gap g2", "noise shared shrink eta"]
     return _problem(model.kernel(data), data, priors, blocks)
 
 
@@ -105,13 +105,17 @@ def _paper(model: Model, curve: Curve) -> tuple[Problem, tuple[str, ...]]:
         shape, rate = data[f"{name}_prior"]
         return prior(name, family.GAMMA, shape / rate, shape**-0.5)
 
+    # Chains that start far above the replicates' scatter can mistake it for heavy tails, and stay.
+    response = data["response"]
+    steps = np.abs(np.diff(response))[np.diff(data["dose_index"]) == 0]
+    scatter = max(0.05, float(np.median(steps))) if len(steps) else 0.25
     priors = {
         "theta": Prior(family.UNIFORM, curve.doses[0], curve.doses[-1], -0.5, 2.0),
         "eta": prior("eta", family.POSITIVE_NORMAL, 0.5, 1.2),
         "rho": gamma("rho"),
         "g": gamma("g"),
-        "sigma": prior("sigma", family.INVERSE_GAMMA, 0.4, 0.5),
-        "sigma_rep": prior("sigma_rep", family.INVERSE_GAMMA, 0.25, 0.8),
+        "sigma": prior("sigma", family.INVERSE_GAMMA, 0.4 * max(1, response.std()), 0.5),
+        "sigma_rep": prior("sigma_rep", family.INVERSE_GAMMA, scatter, 0.8),
         "nu": gamma("nu"),
     }
     kernel = PaperKernel(np.array(curve.doses), np.array(data["mu_prior"], dtype=float))

@@ -10,8 +10,8 @@ import numpy as np
 from hookfit.curves import Array
 from hookfit.engines.fast.priors import SPREAD, START
 from hookfit.numerics.compiled import inner
-from hookfit.numerics.functions import cholesky, gamma, normal, total
-from hookfit.numerics.lanes import WIDTH, LaneArray, Lanes, broadcast, lane, sqrt, with_lane
+from hookfit.numerics.functions import cholesky, gamma, normal, total, uniform
+from hookfit.numerics.lanes import WIDTH, LaneArray, Lanes, broadcast, lane, sqrt, where
 
 COMPONENTS = 6
 """The first is broad and never refitted, so that a region the chains have missed stays in reach."""
@@ -35,7 +35,8 @@ class Mixtures(NamedTuple):
     height: Array
     centre: Array
     factor: Array
-    scratch: LaneArray
+    sums: LaneArray
+    vectors: LaneArray
 
 
 @inner
@@ -55,14 +56,14 @@ def start_mixtures(mixtures: Mixtures, blocks: np.ndarray, priors: Array) -> Non
 
 @inner
 def _component_density(mixtures: Mixtures, block: int, part: int, point: LaneArray) -> Lanes:
-    size, whitened = mixtures.size[block], mixtures.scratch
+    size, whitened = mixtures.size[block], mixtures.vectors
     distance = 0.0
     for i in range(size):
         entry = point[mixtures.members[block, i]] - mixtures.centre[block, part, i]
         for j in range(i):
-            entry -= mixtures.factor[block, part, i, j] * whitened[0, 0, j]
+            entry -= mixtures.factor[block, part, i, j] * whitened[0, j]
         entry *= mixtures.factor[block, part, i, i]
-        whitened[0, 0, i] = entry
+        whitened[0, i] = entry
         distance += entry * entry
     freedom = _FREEDOM_PLUS_SIZE - size
     decay = freedom / (freedom + distance)
@@ -85,28 +86,29 @@ def draw_from_mixture(
     mixtures: Mixtures, block: int, point: LaneArray, rng: np.random.Generator
 ) -> None:
     """Overwrite the block's coordinates of `point`."""
-    size, steps = mixtures.size[block], mixtures.scratch
+    size, steps = mixtures.size[block], mixtures.vectors
     freedom = _FREEDOM_PLUS_SIZE - size
     stretch = sqrt(0.5 * freedom / gamma(rng, broadcast(0.5 * freedom)))
     for i in range(size):
-        steps[0, 0, i] = stretch * normal(rng)
-    for chain in range(WIDTH):
-        part, left = 0, rng.random() - mixtures.share[block, 0]
-        while left > 0 and part < COMPONENTS - 1:
-            part += 1
-            left -= mixtures.share[block, part]
-        for i in range(size):
-            value = lane(steps[0, 0, i], chain) / mixtures.factor[block, part, i, i]
-            for j in range(i):
-                value += mixtures.factor[block, part, i, j] * lane(steps[0, 0, j], chain)
-            row = mixtures.members[block, i]
-            point[row] = with_lane(point[row], chain, mixtures.centre[block, part, i] + value)
+        steps[0, i] = stretch * normal(rng)
+    # Every component is worked out in every lane, which is quicker than a branch for each lane.
+    choice, passed = uniform(rng), -1e-300
+    for part in range(COMPONENTS):
+        if mixtures.share[block, part] > 0:
+            for i in range(size):
+                value = steps[0, i] * (1 / mixtures.factor[block, part, i, i])
+                for j in range(i):
+                    value += mixtures.factor[block, part, i, j] * steps[0, j]
+                row = mixtures.members[block, i]
+                value += mixtures.centre[block, part, i]
+                point[row] = where(passed < choice, value, point[row])
+            passed += mixtures.share[block, part]
 
 
 @inner
 def _add_point(mixtures: Mixtures, block: int, part: int, point: LaneArray, weight: Lanes) -> None:
     """Add to a component's sums: products in the triangle, then a row of sums and the count."""
-    size, sums = mixtures.size[block], mixtures.scratch
+    size, sums = mixtures.size[block], mixtures.sums
     for i in range(size):
         weighted = weight * point[mixtures.members[block, i]]
         sums[part, size, i] += weighted
@@ -118,7 +120,7 @@ def _add_point(mixtures: Mixtures, block: int, part: int, point: LaneArray, weig
 @inner
 def _fit_components(mixtures: Mixtures, block: int, parts: int, points: int, priors: Array) -> None:
     """Turn the sums into components, and clear them."""
-    size, sums, centre = mixtures.size[block], mixtures.scratch, mixtures.centre
+    size, sums, centre = mixtures.size[block], mixtures.sums, mixtures.centre
     for part in range(1, parts + 1):
         count = total(sums[part, size, size]) + 1e-9
         for i in range(size):
@@ -144,7 +146,7 @@ def _fit_components(mixtures: Mixtures, block: int, parts: int, points: int, pri
 @inner
 def fit_mixture(mixtures: Mixtures, block: int, history: LaneArray, priors: Array) -> None:
     """A few rounds of expectation-maximisation, from clusters around points of the history."""
-    points, scratch = len(history) * WIDTH, mixtures.scratch
+    points, densities = len(history) * WIDTH, mixtures.vectors
     parts = min(COMPONENTS - 1, max(1, points // _POINTS_A_COMPONENT))
     mixtures.height[block, 0] *= _BROAD_SHARE / mixtures.share[block, 0]
     mixtures.share[block, 0] = _BROAD_SHARE
@@ -167,9 +169,9 @@ def fit_mixture(mixtures: Mixtures, block: int, history: LaneArray, priors: Arra
         for step in range(len(history)):
             point, density = history[step], 0.0
             for part in range(1, parts + 1):
-                scratch[0, 1, part] = _component_density(mixtures, block, part, point)
-                density += scratch[0, 1, part]
+                densities[1, part] = _component_density(mixtures, block, part, point)
+                density += densities[1, part]
             reciprocal = 1.0 / density
             for part in range(1, parts + 1):
-                _add_point(mixtures, block, part, point, scratch[0, 1, part] * reciprocal)
+                _add_point(mixtures, block, part, point, densities[1, part] * reciprocal)
         _fit_components(mixtures, block, parts, points, priors)

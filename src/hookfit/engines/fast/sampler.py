@@ -1,4 +1,7 @@
-"""Four chains in step: Metropolis moves on the parameters, then Gibbs draws of all the rest."""
+"""Four chains in step: Metropolis moves on the parameters, then Gibbs draws of all the rest.
+
+Each chain fills a lane in both halves of the register, so that it can weigh two proposals at once.
+"""
 
 from typing import NamedTuple
 
@@ -22,14 +25,23 @@ from hookfit.engines.fast.proposals import (
     start_mixtures,
 )
 from hookfit.numerics.compiled import cached, inner
-from hookfit.numerics.functions import exp, log, normal
-from hookfit.numerics.lanes import WIDTH, LaneArray, Lanes, broadcast, lane, view, where, with_lane
-
-_JUMPS = 2
+from hookfit.numerics.functions import exp, log, normal, uniform, zeros
+from hookfit.numerics.lanes import (
+    HALF,
+    WIDTH,
+    LaneArray,
+    Lanes,
+    join,
+    lane,
+    twice,
+    view,
+    where,
+    with_lane,
+)
 
 
 class Chains(NamedTuple):
-    """Unconstrained positions, and the earlier positions that proposals are built from."""
+    """Unconstrained positions, and the earlier ones (two steps a row) that proposals come from."""
 
     position: LaneArray
     proposal: LaneArray
@@ -37,18 +49,26 @@ class Chains(NamedTuple):
 
 
 @inner
-def _log_uniform(rng: np.random.Generator) -> Lanes:
-    x = broadcast(0.0)
-    for chain in range(WIDTH):
-        x = with_lane(x, chain, -rng.standard_exponential())
-    return x
+def _accept(chains: Chains, accepted: Lanes, half: int) -> None:
+    for row in range(len(chains.position)):
+        proposed = twice(chains.proposal[row], half)
+        chains.position[row] = where(accepted, proposed, chains.position[row])
 
 
 @inner
-def _settle(chains: Chains, accepted: Lanes) -> None:
+def _clear_proposal(chains: Chains) -> None:
     for row in range(len(chains.position)):
-        chains.position[row] = where(accepted, chains.proposal[row], chains.position[row])
         chains.proposal[row] = chains.position[row]
+
+
+@inner
+def _step(chains: Chains, densities: Lanes, rng: np.random.Generator) -> Lanes:
+    """Take or refuse a symmetric step, given the log densities here (first half) and there."""
+    here, there = twice(densities, 0), twice(densities, 1)
+    accepted = log(twice(uniform(rng), 0)) < there - here
+    _accept(chains, accepted, 1)
+    _clear_proposal(chains)
+    return where(accepted, there, here)
 
 
 @inner
@@ -60,15 +80,15 @@ def _propose_difference(
     Such steps are symmetric, take the posterior's own scale, and reach where the mixture is thin.
     """
     points = len(chains.history) * WIDTH
-    for chain in range(WIDTH):
+    for index in range(HALF, WIDTH):
         one, other = int(rng.random() * points), int(rng.random() * points)
         length = 0.1 + 0.9 * rng.random()
         for i in range(mixtures.size[block]):
             row = mixtures.members[block, i]
             step = lane(chains.history[one // WIDTH, row], one % WIDTH)
             step -= lane(chains.history[other // WIDTH, row], other % WIDTH)
-            value = lane(chains.position[row], chain) + length * step
-            chains.proposal[row] = with_lane(chains.proposal[row], chain, value)
+            value = lane(chains.position[row], index) + length * step
+            chains.proposal[row] = with_lane(chains.proposal[row], index, value)
 
 
 @inner
@@ -79,60 +99,59 @@ def _sweep(
     mixtures: Mixtures,
     rng: np.random.Generator,
 ) -> None:
-    """In each block, jumps to draws from its mixture; in one block, a local step as well."""
-    stepping = int(rng.random() * len(problem.blocks))
-    current = log_density(problem, work, chains.position)
+    """A local step in one block; in every block, two jumps to draws from its mixture."""
+    _propose_difference(chains, mixtures, int(rng.random() * len(problem.blocks)), rng)
+    current = _step(chains, log_density(problem, work, chains.proposal), rng)
     for block in range(len(problem.blocks)):
+        # A jump does not depend on where it starts, so the second need not wait for the first.
+        draw_from_mixture(mixtures, block, chains.proposal, rng)
         here = mixture_density(mixtures, block, chains.position)
-        for move in range(_JUMPS + (block == stepping)):
-            if move < _JUMPS:
-                draw_from_mixture(mixtures, block, chains.proposal, rng)
-                there = mixture_density(mixtures, block, chains.proposal)
-            else:
-                _propose_difference(chains, mixtures, block, rng)
-                there = here
-            proposed = log_density(problem, work, chains.proposal)
-            accepted = _log_uniform(rng) < proposed - current + log(here / there)
-            _settle(chains, accepted)
-            current, here = where(accepted, proposed, current), where(accepted, there, here)
+        there = mixture_density(mixtures, block, chains.proposal)
+        excess = log(there / here)
+        hurdle = log(uniform(rng)) + excess
+        proposed, held = log_density(problem, work, chains.proposal), current
+        for half in range(2):
+            accepted = held < twice(proposed - hurdle, half)
+            _accept(chains, accepted, half)
+            held = where(accepted, twice(proposed - excess, half), held)
+            current = where(accepted, twice(proposed, half), current)
+        _clear_proposal(chains)
 
     draw_site_means(problem, work, chains.position, rng)
-    tails = chains.position[-1]
-    chains.proposal[-1] = tails + 1.4 * normal(rng)
-    gain = log_density_of_tails(problem, work, chains.proposal[-1])
-    _settle(chains, _log_uniform(rng) < gain - log_density_of_tails(problem, work, tails))
+    chains.proposal[-1] += join(0.0, 1.4 * normal(rng))
+    _step(chains, log_density_of_tails(problem, work, chains.proposal[-1]), rng)
     work.values[-1] = exp(chains.position[-1])
     draw_weights(problem, work, work.values[-1], rng)
 
 
 @cached
 def run_chains(
-    problem: Problem, history: Array, stages: np.ndarray, rng: np.random.Generator
-) -> tuple[Array, Array, Array]:
-    """Go on from the last of `history` (step, parameter, chain), one stage after another.
+    problem: Problem,
+    history: Array,
+    residuals: Array,
+    stages: np.ndarray,
+    rng: np.random.Generator,
+) -> tuple[Array, Array]:
+    """Go on from the end of `history` and from `residuals`, which it updates, stage by stage.
 
     A stage is (steps recorded, sweeps a step). Its proposals are fitted to the stage before and
-    then fixed, so each stage is a valid Markov chain. Returns the last stage's positions, parameter
-    values and site means.
+    then fixed, so each stage is a valid Markov chain. Returns the last stage's history, and its
+    parameter values followed by its site means, with axes (quantity, chain, step).
     """
     parameters, sites, blocks = len(problem.priors), len(problem.wells_at), len(problem.blocks)
-    vectors = view(np.zeros((6, sites, WIDTH)))
-    matrices = view(np.zeros((2, sites + 1, sites, WIDTH)))
-    points = view(np.zeros((3, parameters, WIDTH)))
-    residuals = view(np.zeros((1, len(problem.readings), WIDTH)))[0]
+    vectors, points = zeros(6, sites), zeros(3, parameters)
     work = Workspace(
         values=points[0],
         mean=vectors[0],
-        covariance=matrices[0],
+        covariance=zeros(sites + 1, sites),
         well_variance=vectors[1],
-        factor=matrices[1],
+        factor=zeros(sites + 1, sites),
         site_means=vectors[2],
-        residuals=residuals,
+        residuals=view(residuals),
         weight=vectors[3],
         centre=vectors[4],
         scatter=vectors[5],
     )
-    side = max(parameters, COMPONENTS) + 1
     mixtures = Mixtures(
         members=np.zeros((blocks, parameters), np.intp),
         size=np.zeros(blocks, np.intp),
@@ -140,27 +159,30 @@ def run_chains(
         height=np.zeros((blocks, COMPONENTS)),
         centre=np.zeros((blocks, COMPONENTS, parameters)),
         factor=np.zeros((blocks, COMPONENTS, parameters, parameters)),
-        scratch=view(np.zeros((COMPONENTS, side, side, WIDTH))),
+        sums=view(np.zeros((COMPONENTS, parameters + 1, parameters + 1, WIDTH))),
+        vectors=zeros(2, max(parameters, COMPONENTS)),
     )
     start_mixtures(mixtures, problem.blocks, problem.priors)
     for row in range(parameters):
-        points[1, row] = points[2, row] = view(history)[-1, row]
-    draw_weights(problem, work, broadcast(30.0), rng)
+        points[1, row] = points[2, row] = twice(view(history)[-1, row], 1)
+    draw_weights(problem, work, exp(points[1, -1]), rng)
 
-    values = site_means = history
+    draws = history
     for stage in range(len(stages)):
         steps, sweeps = stages[stage, 0], stages[stage, 1]
         chains = Chains(points[1], points[2], view(history))
         for block in range(blocks):
             fit_mixture(mixtures, block, chains.history, problem.priors)
-        history = np.zeros((steps, parameters, WIDTH))
-        values, site_means = np.zeros((steps, parameters, WIDTH)), np.zeros((steps, sites, WIDTH))
+        history = np.zeros(((steps + 1) // 2, parameters, WIDTH))
+        recorded, draws = view(history), np.empty((parameters + sites, HALF, steps))
         for step in range(steps):
             for _ in range(sweeps):
                 _sweep(problem, work, chains, mixtures, rng)
             for row in range(parameters):
-                view(history)[step, row] = chains.position[row]
-                view(values)[step, row] = work.values[row]
-            for site in range(sites):
-                view(site_means)[step, site] = work.site_means[site]
-    return history, values, site_means
+                before = recorded[step // 2, row] if step % 2 else chains.position[row]
+                recorded[step // 2, row] = join(before, chains.position[row])
+            for row in range(parameters + sites):
+                value = work.values[row] if row < parameters else work.site_means[row - parameters]
+                for chain in range(HALF):
+                    draws[row, chain, step] = lane(value, chain)
+    return history, draws
