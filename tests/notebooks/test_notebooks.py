@@ -110,3 +110,12 @@ def test_a_chapter_takes_the_compound_asked_for_or_refuses():
         one_compound(data, compound="3")
     with pytest.raises(InputError, match="name that file in data"):
         one_compound(controls="controls.csv")
+
+
+def test_a_bound_at_the_start_of_a_line_is_no_quotation(monkeypatch):
+    shown = []
+    monkeypatch.setattr(prose, "_display", lambda markdown, _: shown.append(markdown))
+    prose.say("The chance is\n> 99%.\n\n- DC50 is\n  > 1 µM.")
+    page = MarkdownIt().render(shown[0])
+    assert "blockquote" not in page
+    assert page.count("&gt;") == 2

@@ -10,7 +10,8 @@ BANNER = "hookfit_banner"
 
 def say(markdown: str) -> None:
     """Show Markdown as part of the text. Pass names and paths through `as_text` first."""
-    _display(dedent(markdown).strip(), {})
+    # A bound such as "> 99%" that happens to start a line would become a quotation.
+    _display(re.sub(r"(?m)^( *)>", r"\1&gt;", dedent(markdown).strip()), {})
 
 
 def as_text(value: object) -> str:

@@ -32,16 +32,18 @@ def sample(
     start, spread, least, most = problem.priors.T[[START, SPREAD, LEAST, MOST], :, None]
     history = start + spread * rng.standard_normal((4, len(names), WIDTH))
     history = np.where((least < np.exp(history)) & (np.exp(history) < most), history, start)
-    residuals = np.ones((len(problem.readings), WIDTH))
+    history = np.hstack([history, np.ones((len(history), len(problem.readings), WIDTH))])
     draws = draws or DRAWS
-    stages = [*((round(share * (warmup or WARMUP)), 1) for share in _WARMUP_STAGES), (draws, 1)]
+    steps = [round(share * (warmup or WARMUP)) for share in _WARMUP_STAGES]
+    stages = [(count, 1, 0) for count in (*steps, draws)]
     kept = None
     for doubling in range(DOUBLINGS + 1):
-        history, new = run_chains(problem, history, residuals, np.array(stages), rng)
+        history, new = run_chains(problem, history, np.array(stages), rng)
         if not np.isfinite(new).all():
             raise FitError("the sampler failed (its draws are not finite)")
         kept = new if kept is None else np.concatenate([kept[..., ::2], new], axis=-1)
         parameters = dict(zip((*names, "mu"), kept, strict=False))
         parameters["dose_mean"] = kept[len(names) + 1 :].transpose(1, 2, 0)
         yield Sample({name: parameters[name] for name in model.parameters}, draws * 2**doubling)
-        stages = [(draws // 2, 2 ** (doubling + 1))]
+        # Leaps are dear, so they are kept for chains that one doubling has not settled.
+        stages = [(draws // 2, 2 ** (doubling + 1), int(doubling > 0))]

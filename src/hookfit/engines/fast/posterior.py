@@ -43,6 +43,7 @@ class Workspace(NamedTuple):
     factor: LaneArray
     site_means: LaneArray
     residuals: LaneArray
+    well_weights: LaneArray
     weight: LaneArray
     centre: LaneArray
     scatter: LaneArray
@@ -149,14 +150,22 @@ def log_density_of_tails(problem: Problem, work: Workspace, free: Lanes) -> Lane
 @inner
 def draw_weights(problem: Problem, work: Workspace, nu: Lanes, rng: np.random.Generator) -> None:
     """Draw each well's weight given its squared residual, and summarise the sites."""
+    two_draws = nu
+    for well in range(len(problem.site)):
+        if well % 2 == 0:
+            two_draws = gamma(rng, 0.5 * (nu + 1.0))
+        work.well_weights[well] = 2.0 * twice(two_draws, well % 2) / (nu + work.residuals[well])
+    summarise_sites(problem, work)
+
+
+@inner
+def summarise_sites(problem: Problem, work: Workspace) -> None:
+    """Each site's total weight, weighted mean and weighted sum of squares."""
     for i in range(len(work.weight)):
         # A trace of weight lets a site with no wells through the same arithmetic.
         work.weight[i], work.centre[i], work.scatter[i] = 1e-12, 0.0, 0.0
-    two_draws = nu
     for well, i in enumerate(problem.site):
-        if well % 2 == 0:
-            two_draws = gamma(rng, 0.5 * (nu + 1.0))
-        weight = 2.0 * twice(two_draws, well % 2) / (nu + work.residuals[well])
+        weight = work.well_weights[well]
         work.weight[i] += weight
         miss = problem.readings[well] - work.centre[i]
         work.centre[i] += weight / work.weight[i] * miss

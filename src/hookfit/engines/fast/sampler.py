@@ -15,6 +15,7 @@ from hookfit.engines.fast.posterior import (
     draw_weights,
     log_density,
     log_density_of_tails,
+    summarise_sites,
 )
 from hookfit.engines.fast.proposals import (
     COMPONENTS,
@@ -41,11 +42,15 @@ from hookfit.numerics.lanes import (
 
 
 class Chains(NamedTuple):
-    """Unconstrained positions, and the earlier ones (two steps a row) that proposals come from."""
+    """Unconstrained positions, and the earlier ones that proposals are built from.
+
+    A row of `history` holds two steps: their positions, and then their wells' squared residuals.
+    """
 
     position: LaneArray
     proposal: LaneArray
     history: LaneArray
+    spare: LaneArray
 
 
 @inner
@@ -64,11 +69,10 @@ def _clear_proposal(chains: Chains) -> None:
 @inner
 def _step(chains: Chains, densities: Lanes, rng: np.random.Generator) -> Lanes:
     """Take or refuse a symmetric step, given the log densities here (first half) and there."""
-    here, there = twice(densities, 0), twice(densities, 1)
-    accepted = log(twice(uniform(rng), 0)) < there - here
+    accepted = log(twice(uniform(rng), 0)) < twice(densities, 1) - twice(densities, 0)
     _accept(chains, accepted, 1)
     _clear_proposal(chains)
-    return where(accepted, there, here)
+    return accepted
 
 
 @inner
@@ -92,6 +96,42 @@ def _propose_difference(
 
 
 @inner
+def _leap(problem: Problem, work: Workspace, chains: Chains, rng: np.random.Generator) -> None:
+    """Change one's mind about which wells are outliers, which the weights are slow to allow.
+
+    Move by the difference between two earlier states, and draw site means with the weights expected
+    in the second. The way back uses those of the first. The weights are integrated out meanwhile.
+    """
+    parameters, earlier = len(chains.position), chains.spare
+    for index in range(WIDTH):
+        point = int(rng.random() * len(chains.history) * WIDTH)
+        for row in range(len(earlier)):
+            value = lane(chains.history[point // WIDTH, row], point % WIDTH)
+            earlier[row] = with_lane(earlier[row], index, value)
+    for row in range(parameters):
+        chains.proposal[row] += earlier[row] - twice(earlier[row], 0)
+    nu = exp(earlier[parameters - 1])
+    for well in range(len(work.residuals)):
+        work.well_weights[well] = (nu + 1.0) / (nu + earlier[parameters + well])
+        earlier[parameters + well] = work.residuals[well]
+    summarise_sites(problem, work)
+
+    importance = log_density(problem, work, chains.proposal)
+    for site in range(len(work.weight)):
+        importance -= 0.5 * log(work.weight[site])  # which `log_density` takes to be constant
+    draw_site_means(problem, work, chains.proposal, rng)
+    for well in range(len(work.residuals)):
+        work.residuals[well] = join(earlier[parameters + well], work.residuals[well])
+        importance += 0.5 * work.well_weights[well] * work.residuals[well]
+    importance += log_density_of_tails(problem, work, chains.proposal[-1])
+    accepted = _step(chains, importance, rng)
+    for well in range(len(work.residuals)):
+        both = work.residuals[well]
+        work.residuals[well] = where(accepted, twice(both, 1), twice(both, 0))
+    draw_weights(problem, work, exp(chains.position[-1]), rng)
+
+
+@inner
 def _sweep(
     problem: Problem,
     work: Workspace,
@@ -101,7 +141,8 @@ def _sweep(
 ) -> None:
     """A local step in one block; in every block, two jumps to draws from its mixture."""
     _propose_difference(chains, mixtures, int(rng.random() * len(problem.blocks)), rng)
-    current = _step(chains, log_density(problem, work, chains.proposal), rng)
+    both = log_density(problem, work, chains.proposal)
+    current = where(_step(chains, both, rng), twice(both, 1), twice(both, 0))
     for block in range(len(problem.blocks)):
         # A jump does not depend on where it starts, so the second need not wait for the first.
         draw_from_mixture(mixtures, block, chains.proposal, rng)
@@ -128,18 +169,18 @@ def _sweep(
 def run_chains(
     problem: Problem,
     history: Array,
-    residuals: Array,
     stages: np.ndarray,
     rng: np.random.Generator,
 ) -> tuple[Array, Array]:
-    """Go on from the end of `history` and from `residuals`, which it updates, stage by stage.
+    """Go on from the end of `history`, one stage after another.
 
-    A stage is (steps recorded, sweeps a step). Its proposals are fitted to the stage before and
-    then fixed, so each stage is a valid Markov chain. Returns the last stage's history, and its
-    parameter values followed by its site means, with axes (quantity, chain, step).
+    A stage is (steps recorded, sweeps a step, leaps a sweep). Its proposals are fitted to the stage
+    before and then fixed, so each stage is a valid Markov chain. Returns the last stage's history,
+    and its parameter values followed by its site means, with axes (quantity, chain, step).
     """
     parameters, sites, blocks = len(problem.priors), len(problem.wells_at), len(problem.blocks)
     vectors, points = zeros(6, sites), zeros(3, parameters)
+    wells, spare = zeros(2, len(problem.readings)), zeros(1, history.shape[1])[0]
     work = Workspace(
         values=points[0],
         mean=vectors[0],
@@ -147,7 +188,8 @@ def run_chains(
         well_variance=vectors[1],
         factor=zeros(sites + 1, sites),
         site_means=vectors[2],
-        residuals=view(residuals),
+        residuals=wells[0],
+        well_weights=wells[1],
         weight=vectors[3],
         centre=vectors[4],
         scatter=vectors[5],
@@ -165,22 +207,28 @@ def run_chains(
     start_mixtures(mixtures, problem.blocks, problem.priors)
     for row in range(parameters):
         points[1, row] = points[2, row] = twice(view(history)[-1, row], 1)
+    for well in range(len(work.residuals)):
+        work.residuals[well] = twice(view(history)[-1, parameters + well], 1)
     draw_weights(problem, work, exp(points[1, -1]), rng)
 
     draws = history
     for stage in range(len(stages)):
-        steps, sweeps = stages[stage, 0], stages[stage, 1]
-        chains = Chains(points[1], points[2], view(history))
+        steps, sweeps, leaps = stages[stage, 0], stages[stage, 1], stages[stage, 2]
+        chains = Chains(points[1], points[2], view(history), spare)
         for block in range(blocks):
             fit_mixture(mixtures, block, chains.history, problem.priors)
-        history = np.zeros(((steps + 1) // 2, parameters, WIDTH))
+        history = np.zeros(((steps + 1) // 2, len(spare), WIDTH))
         recorded, draws = view(history), np.empty((parameters + sites, HALF, steps))
         for step in range(steps):
             for _ in range(sweeps):
+                for _ in range(leaps):
+                    _leap(problem, work, chains, rng)
                 _sweep(problem, work, chains, mixtures, rng)
-            for row in range(parameters):
-                before = recorded[step // 2, row] if step % 2 else chains.position[row]
-                recorded[step // 2, row] = join(before, chains.position[row])
+            for row in range(len(spare)):
+                value = points[1, row] if row < parameters else work.residuals[row - parameters]
+                recorded[step // 2, row] = join(
+                    recorded[step // 2, row] if step % 2 else value, value
+                )
             for row in range(parameters + sites):
                 value = work.values[row] if row < parameters else work.site_means[row - parameters]
                 for chain in range(HALF):
