@@ -180,3 +180,32 @@ def test_row_order_does_not_matter():
     pd.testing.assert_frame_equal(one.qc, other.qc, check_exact=True)
     for a, b in zip(one.curves(), other.curves(), strict=True):
         np.testing.assert_equal(vars(a), vars(b))
+
+
+def side_by_side(gains, replicates):
+    """Like compounds in a wide table of raw signal, each with its own wells at dose 0."""
+    doses = np.array([0, 0.1, 1, 10, 100, 1000])
+    left = 1 - 0.8 * doses / (doses + 30)
+    series = {
+        f"C{number} rep {replicate + 1}": 50_000 * gain * left
+        for number, gain in enumerate(gains)
+        for replicate in range(replicates)
+    }
+    return pd.DataFrame({"dose_nM": doses, **series}), 100 * left[1:] - 100
+
+
+@pytest.mark.parametrize("replicates", [1, 3])
+@pytest.mark.parametrize("gains", [(1, 1, 0.5), (1, 1, 3), (1, 0.4), (0.1, 1, 10)])
+def test_series_from_plates_of_other_brightness_keep_their_response(gains, replicates):
+    table, expected = side_by_side(gains, replicates)
+    assay = read(table, response="signal")
+    for curve in assay.curves():
+        assert curve.response == pytest.approx(np.repeat(expected, replicates), abs=1e-3)
+    assert any("normalised against its own" in note for note in assay.notes)
+    assert assay.wells.signal.max() == 50_000 * max(gains)
+
+
+def test_one_odd_vehicle_well_does_not_rescale_its_series():
+    table, expected = side_by_side((1, 1, 1), 1)
+    table.iloc[0, 1] *= 0.5
+    assert read(table, response="signal").curves()[0].response == pytest.approx(expected, abs=1e-3)

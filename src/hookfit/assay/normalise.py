@@ -6,6 +6,7 @@ Otherwise, and when rising:    100 · (x − vehicle) / (vehicle − blank), whe
 
 import numpy as np
 import pandas as pd
+from pandas.api.typing import SeriesGroupBy
 
 from hookfit.assay.options import SCALES, ReadOptions
 from hookfit.assay.scales import to_change
@@ -17,6 +18,35 @@ CONTROLS = ("vehicle", "max", "blank")
 _AGAINST_MAX = "against vehicle and maximal-effect controls"
 _LESS_BLANKS = "against vehicle, less blanks"
 _VEHICLE_ALONE = "against vehicle alone"
+_OFF_PLATE = 0.2
+
+
+def level_series(wells: pd.DataFrame, notes: list[str]) -> pd.Series:
+    """Raw signal, with each series whose own dose-0 wells are far off its plate's brought in line.
+
+    Such a series is from another plate, or from a dim row. Left as it is, it would seem to be
+    active at every dose. One odd well is not enough: a second, or the lowest dose, must agree.
+    """
+    used, series = wells[wells.left_out == ""], ["unit", "compound"]
+    vehicle, samples = used[used.role == "vehicle"], used[used.role == "sample"]
+    plate = vehicle.groupby("unit").signal.median().where(lambda median: median > 0)
+
+    def shares(chosen: pd.DataFrame) -> SeriesGroupBy:
+        return chosen.assign(share=chosen.signal / chosen.unit.map(plate)).groupby(series).share
+
+    own = shares(vehicle).agg(["min", "median", "max", "size"])
+    lowest = samples.log10_conc == samples.groupby(series).log10_conc.transform("min")
+    own = own.join(shares(samples[lowest]).median().rename("start"), how="inner")
+    is_off = (own["min"] > 1 + _OFF_PLATE) | (own["max"].lt(1 - _OFF_PLATE) & (own["min"] > 0))
+    is_seconded = (own["size"] > 1) | ((own.start / own["median"] - 1).abs() < _OFF_PLATE / 2)
+    gain = own["median"][is_off & is_seconded]
+    if gain.empty:
+        return wells.signal
+    notes.append(
+        f"The dose-0 wells of {some(gain.index.get_level_values('compound'))} are over "
+        f"{_OFF_PLATE:.0%} off the plate's vehicle, so each was normalised against its own."
+    )
+    return wells.signal / gain.reindex(pd.MultiIndex.from_frame(wells[series]), fill_value=1).array
 
 
 def summarise_plates(wells: pd.DataFrame, by: list[str]) -> pd.DataFrame:

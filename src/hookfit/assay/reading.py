@@ -10,7 +10,7 @@ from hookfit.assay import checks, grouping, qc
 from hookfit.assay.assay import Assay
 from hookfit.assay.files import Inputs
 from hookfit.assay.gathering import gather
-from hookfit.assay.normalise import normalise, summarise_plates
+from hookfit.assay.normalise import level_series, normalise, summarise_plates
 from hookfit.assay.options import ReadOptions, Source, listed
 from hookfit.assay.scales import choose_scale
 from hookfit.assay.text import quoted
@@ -111,8 +111,9 @@ def _tidy(wells: pd.DataFrame, inputs: Inputs) -> Assay:
     wells = grouping.share_controls(wells, by, scale == "signal")
 
     wells["unit"] = grouping.group_ids(wells, [*by, "run", "plate"])
-    plates = summarise_plates(wells, by)
-    wells["response"], sentence = normalise(wells, plates, by, scale, options)
+    level = wells.assign(signal=level_series(wells, inputs.notes)) if scale == "signal" else wells
+    plates = summarise_plates(level, by)
+    wells["response"], sentence = normalise(level, plates, by, scale, options)
     judged = qc.judge_plates(wells, plates, by, options.direction, scale == "signal")
 
     reasons = wells.left_out[wells.left_out != ""].value_counts()
