@@ -12,7 +12,9 @@ from benchmarks.bench import Bench
 from benchmarks.sections import SECTIONS
 from hookfit.errors import HookfitError
 
-COLUMNS = "section task through curves cpu_s wall_s peak_mb cpu_ms_a_curve ratio of machine"
+COLUMNS = (
+    "section task through curves cpu_s wall_s peak_mb cpu_ms_a_curve ess_per_s ratio of machine"
+)
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -52,7 +54,7 @@ def main() -> None:
                 print(f"\n{name}: skipped. {error}")
                 continue
             table = pd.DataFrame(rows, columns=COLUMNS.split())
-            table = table.round({"peak_mb": 0, "curves": 0}).round(2)
+            table = table.round({"peak_mb": 0, "ess_per_s": 0, "curves": 0}).round(2)
             shown = table.drop(columns="machine").dropna(axis=1, how="all")
             print(
                 f"\n{shown.to_string(index=False, na_rep='', float_format='{:g}'.format)}",

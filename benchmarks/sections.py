@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from benchmarks import stan_speed
 from benchmarks.bench import SCALE, Bench
 from benchmarks.measure import Cost, measure
 from benchmarks.peers import peer_program, run_curve_curator, run_drc
@@ -75,6 +76,14 @@ def engines(bench: Bench) -> Rows:
             yield row(f"fit {model} with {engine}", "command", count, cost)
 
 
+def stan(bench: Bench) -> Rows:
+    """The paper's Stan program, tuned and as a plain transcription."""
+    for program, found in stan_speed.compare().iterrows():
+        labels = {"task": f"sample {program}", "through": "Stan", "curves": 1}
+        gain = {"ratio": found.speed_up, "of": "the plain program's CPU to this one's"}
+        yield labels | {"cpu_s": found.cpu_s, "ess_per_s": found.ess_per_s} | gain
+
+
 def dask(bench: Bench) -> Rows:
     """A cluster of two workers on loopback, its start included."""
     code = (
@@ -139,5 +148,5 @@ def book(bench: Bench) -> Rows:
 
 SECTIONS = {
     section.__name__: section
-    for section in (start, fit, peers, scale, engines, dask, stored, design, report, book)
+    for section in (start, fit, peers, scale, engines, stan, dask, stored, design, report, book)
 }

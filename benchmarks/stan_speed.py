@@ -1,9 +1,8 @@
 """The paper's model in Stan: the tuned program against a plain transcription.
 
-Run `python -m benchmarks.stan_speed`. Both get the same wells, warm-up, draws and seeds.
+Both get the same wells, warm-up, draws and seeds.
 """
 
-import argparse
 import os
 
 import numpy as np
@@ -18,7 +17,7 @@ from hookfit.models import Paper
 PLAIN = "reference/paper_plain"
 
 
-def compare(warmup: int = 1000, draws: int = 1000, repeats: int = 3) -> pd.DataFrame:
+def compare(warmup: int = 1000, draws: int = 1000, repeats: int = 5) -> pd.DataFrame:
     """A row a program: CPU seconds a fit, its least bulk ESS, ESS per second, and the speed-up.
 
     Each repeat is another simulated hook of the paper's size: 12 doses × 2 wells and 64 controls.
@@ -49,10 +48,3 @@ def compare(warmup: int = 1000, draws: int = 1000, repeats: int = 3) -> pd.DataF
     return table.assign(
         ess_per_s=table.least_ess / table.cpu_s, speed_up=table.cpu_s["plain"] / table.cpu_s
     )
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    for option, default in (("--warmup", 1000), ("--draws", 1000), ("--repeats", 3)):
-        parser.add_argument(option, type=int, default=default)
-    print(compare(**vars(parser.parse_args())).round(2).to_string())

@@ -23,8 +23,8 @@ PER_SHAPE = 500
 STANDARD = "12 doses × 2 wells"
 OTHER_LAYOUTS = {
     "10 doses × 1 well": {"doses": 10, "replicates": 1},
-    "12 × 2, no controls": {"controls": 0},
-    "5 × 3, 3 controls": {"doses": 5, "replicates": 3, "controls": 3},
+    "12 doses × 2 wells, no controls": {"controls": 0},
+    "5 doses × 3 wells, 3 controls": {"doses": 5, "replicates": 3, "controls": 3},
 }
 
 Simulated = Sequence[tuple[Truth, Curve]]

@@ -56,6 +56,13 @@ class Curve:
         """Each well's position in `doses`."""
         return np.searchsorted(self.doses, self.log10_conc)
 
+    @cached_property
+    def dose_medians(self) -> Array:
+        """The median response at each of `doses`."""
+        counts = np.bincount(self.dose_index)
+        first = np.cumsum(counts) - counts  # wells are sorted within each dose
+        return (self.response[first + (counts - 1) // 2] + self.response[first + counts // 2]) / 2
+
     @property
     def orientation(self) -> float:
         """Multiply responses by this and an effect is a fall, whichever way the assay goes."""

@@ -34,11 +34,7 @@ def direction_flags(curve: Curve, threshold: float) -> list[str]:
 
     Two neighbouring doses must agree, so that one stray well is not enough.
     """
-    wrong = curve.orientation * curve.response
-    # Wells are sorted within each dose, so its median lies midway along them.
-    ends = np.cumsum(np.bincount(curve.dose_index))
-    last_and_first = ends - 1 + np.r_[0, ends[:-1]]
-    medians = (wrong[last_and_first // 2] + wrong[(last_and_first + 1) // 2]) / 2
+    medians = curve.orientation * curve.dose_medians
     noise = 1.48 * np.median(np.abs(np.diff(medians, 2))) / np.sqrt(6)
     least = max(threshold, 3 * noise)
     held = np.minimum(medians[1:], medians[:-1]).max()

@@ -119,7 +119,7 @@ def test_no_more_than_all_of_the_signal_is_removed():
     assert row["dmax_qualifier"] == "="
 
 
-@pytest.mark.parametrize("outlier", [-80, 80, 5000])
+@pytest.mark.parametrize("outlier", [-80, 80, 5000, 1e6])
 @pytest.mark.parametrize("well", [0, 11, 16, 23])
 def test_one_wild_well_changes_little(outlier, well):
     curve = measured()

@@ -7,6 +7,7 @@ import numpy as np
 from hookfit.curves import OVERSHOOT, Array, Curve
 
 _USUAL_NOISE = 0.06
+_WILD = 20
 _VEHICLE_SD = 0.05
 """How far the vehicle's true level can be from 0 when no control says."""
 
@@ -32,11 +33,10 @@ class Scales:
     midpoint: float
 
 
-def _medians(curve: Curve) -> Array:
-    """Each dose's median, from wells that are sorted within their dose."""
-    counts = np.bincount(curve.dose_index)
-    first = np.cumsum(counts) - counts
-    return (curve.response[first + (counts - 1) // 2] + curve.response[first + counts // 2]) / 2
+def _tamed(medians: Array) -> Array:
+    """Rein in a dose that dwarfs all others, as a raw count among percentages does."""
+    most = _WILD * max(np.sort(np.abs(medians))[-2], 50.0)
+    return np.minimum(np.maximum(medians, -most), most)
 
 
 def _smooth(values: Array) -> Array:
@@ -54,7 +54,7 @@ def _trimmed(controls: Array) -> Array:
 
 def measure_scales(curve: Curve) -> Scales:
     """Controls set priors rather than join the likelihood: they lie elsewhere on the plate."""
-    smoothed = _smooth(_medians(curve))
+    smoothed = _smooth(_tamed(curve.dose_medians))
     # A rise has no ceiling, so its peak is placed where a good degrader's would be.
     unit = max(100.0, float(np.abs(smoothed).max()) / (1.2 if curve.direction == "down" else 0.75))
     controls = _trimmed(curve.controls) * curve.orientation / unit
