@@ -1,5 +1,6 @@
 """Spread batches of curves over this process, this machine's cores or a Dask cluster."""
 
+import gc
 import os
 import signal
 import threading
@@ -8,7 +9,9 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, wait
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import partial
 from itertools import islice
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from hookfit.curves import Curve
@@ -18,6 +21,7 @@ from hookfit.store.keys import code_digest
 from hookfit.worker import Batch, fit_batch
 
 Task = dict[str, Curve]
+Work = Callable[[Task], Batch]
 
 # A batch is under a second's work or so, which is all that an interruption loses.
 BATCH_CURVES = {"fast": 32, "stan": 2}
@@ -42,9 +46,12 @@ def count_workers(curves: int, engine: str, jobs: int | None) -> int:
 
 
 def fit_batches(
-    curves: Task, settings: Settings, jobs: int | None = None, scheduler: Any = None
+    curves: Task, settings: Settings, directory: Path, jobs: int | None, scheduler: Any
 ) -> Generator[Batch, None, None]:
-    """Fit curves by key, yielding each batch as it is done. Close it to stop the workers."""
+    """Fit curves by key, yielding each batch as it is done. Close it to stop the workers.
+
+    This machine's workers leave their draws in `directory`; a cluster's send them back.
+    """
     if not curves:
         return
     engine = str(settings.engine)
@@ -52,12 +59,18 @@ def fit_batches(
         client = scheduler and _connect(scheduler, stack)
         workers = count_workers(len(curves), engine, jobs)
         tasks = deque(_split(curves, BATCH_CURVES[engine], workers))
+        work = partial(
+            fit_batch,
+            settings=settings,
+            code=code_digest(),
+            directory=None if client else directory,
+        )
         if client:
-            yield from _survive_crashes(_on_dask(client), tasks, settings)
+            yield from _survive_crashes(_on_dask(client), tasks, work)
         elif workers > 1:
-            yield from _survive_crashes(_in_processes(workers), tasks, settings)
+            yield from _survive_crashes(_in_processes(workers), tasks, work)
         else:
-            yield from (fit_batch(task, settings, code_digest()) for task in tasks)
+            yield from map(work, tasks)
 
 
 def _split(curves: Task, most: int, workers: int) -> Iterator[Task]:
@@ -108,25 +121,25 @@ def _in_processes(count: int) -> _Workers:
     return _Workers(start, lambda: count, BrokenProcessPool)
 
 
-def _survive_crashes(workers: _Workers, tasks: deque[Task], settings: Settings) -> Iterator[Batch]:
+def _survive_crashes(workers: _Workers, tasks: deque[Task], work: Work) -> Iterator[Batch]:
     """After a crash the curves then in hand are tried one by one, so only its cause is lost."""
     crashes = 0
     while tasks:
         # So few tasks wait ahead of the workers that draws never pile up in memory.
-        lost = yield from _until_crash(workers, tasks, settings, lambda: 2 * workers.size() + 2)
+        lost = yield from _until_crash(workers, tasks, work, lambda: 2 * workers.size() + 2)
         suspects = deque({key: curve} for task in lost for key, curve in task.items())
         while suspects:
-            for task in (yield from _until_crash(workers, suspects, settings, lambda: 1)):
+            for task in (yield from _until_crash(workers, suspects, work, lambda: 1)):
                 if (crashes := crashes + 1) > MAX_CRASHES:
                     raise HookfitError(
                         "Workers keep dying, perhaps for want of memory. Repeat the command to "
                         "resume, with fewer --jobs."
                     )
-                yield Batch({}, b"", dict.fromkeys(task, "the sampler crashed"))
+                yield Batch({}, None, dict.fromkeys(task, "the sampler crashed"))
 
 
 def _until_crash(
-    workers: _Workers, tasks: deque[Task], settings: Settings, at_once: Callable[[], int]
+    workers: _Workers, tasks: deque[Task], work: Work, at_once: Callable[[], int]
 ) -> Generator[Batch, None, list[Task]]:
     """Work through `tasks`, and return those that were under way if a worker dies."""
     running: dict[Future[Batch], Task] = {}
@@ -134,7 +147,7 @@ def _until_crash(
         try:
             while tasks or running:
                 for _ in range(min(len(tasks), at_once() - len(running))):
-                    future = executor.submit(fit_batch, tasks[0], settings, code_digest())
+                    future = executor.submit(work, tasks[0])
                     running[future] = tasks.popleft()
                 # The timeout lets a cluster that has grown be given more.
                 for future in wait(running, timeout=5, return_when=FIRST_COMPLETED).done:
@@ -155,6 +168,7 @@ def _follow_parent(parent: int) -> None:
             time.sleep(0.5)
         os._exit(1)
 
+    gc.set_threshold(100_000)  # or a tenth of a worker's start goes on searching for garbage
     signal.signal(signal.SIGINT, lambda *_: None)
     if os.name == "posix":
         threading.Thread(target=watch, daemon=True).start()

@@ -89,7 +89,7 @@ def fit(
         missing = {key: c for key, c in zip(keys, curves, strict=True) if key not in outcomes}
         with (
             progress_bar("Fitting", len(keys), len(outcomes), show=progress) as advance,
-            closing(fit_batches(missing, settings, jobs, scheduler)) as batches,
+            closing(fit_batches(missing, settings, store.directory, jobs, scheduler)) as batches,
         ):
             for batch in batches:
                 # Failures are not stored, so one with a passing cause is tried again.

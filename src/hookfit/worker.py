@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -11,7 +12,8 @@ from hookfit.curves import Curve
 from hookfit.errors import FitError, HookfitError
 from hookfit.flags import direction_flags
 from hookfit.settings import Settings
-from hookfit.store.chunks import Record, pack_chunk
+from hookfit.store.chunks import Record, chunk_name, pack_chunk
+from hookfit.store.files import write_atomically
 from hookfit.store.keys import code_digest
 
 if TYPE_CHECKING:
@@ -22,12 +24,17 @@ class Batch(NamedTuple):
     """Records and packed draws of the fits that succeeded, and reasons for the rest, by key."""
 
     records: dict[str, Record]
-    chunk: bytes
+    chunk: bytes | None
     failures: dict[str, str]
 
 
-def fit_batch(curves: dict[str, Curve], settings: Settings, code: str) -> Batch:
-    """Fit each curve. Only trouble that is no curve's own, such as a full disk, is raised."""
+def fit_batch(
+    curves: dict[str, Curve], settings: Settings, code: str, directory: Path | None = None
+) -> Batch:
+    """Fit each curve. Only trouble that is no curve's own, such as a full disk, is raised.
+
+    Given the store's `directory`, write the draws there, which is cheaper than sending them back.
+    """
     from hookfit import fitting
 
     if code != code_digest():
@@ -49,7 +56,11 @@ def fit_batch(curves: dict[str, Curve], settings: Settings, code: str) -> Batch:
             except Exception as error:
                 failures[key] = f"the sampler failed ({type(error).__name__}: {error})"
     records = {key: record for key, (_, record) in fits.items()}
-    return Batch(records, pack_chunk(fits) if fits else b"", failures)
+    chunk = pack_chunk(fits) if fits else None
+    if chunk and directory:
+        write_atomically(directory / chunk_name(fits), chunk)
+        chunk = None
+    return Batch(records, chunk, failures)
 
 
 @cache

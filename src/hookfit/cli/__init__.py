@@ -1,6 +1,8 @@
 """The `hookfit` command. It parses options, calls the library and prints; nothing more."""
 
+import atexit
 import errno
+import gc
 import io
 import os
 import sys
@@ -29,6 +31,9 @@ def main() -> None:
     """Run the command. Whatever the user can put right is printed without a traceback."""
     # Before NumPy is imported: starting BLAS's threads costs time, and they would sit idle.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Little of what imports and tables create is garbage, and searching it takes a tenth of a run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has α or µ
     try:

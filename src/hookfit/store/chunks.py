@@ -46,6 +46,11 @@ def pack_chunk(fits: Mapping[str, tuple["CurveFit", Record]]) -> bytes:
     return pack({"estimates": names, "fits": entries}, arrays)
 
 
+def chunk_name(keys: Iterable[str]) -> str:
+    """The file that holds exactly these fits."""
+    return f"fits-{digest(list(keys))}.npz"
+
+
 def _as_record(draws: "Draws") -> np.ndarray:
     fields = [
         (k, np.float32 if v.dtype.kind == "f" else v.dtype, v.shape) for k, v in draws.items()
@@ -88,10 +93,11 @@ class FitStore:
             self.files |= dict.fromkeys(found, path.name)
         return records
 
-    def add(self, keys: list[str], chunk: bytes) -> None:
-        """Keep what `pack_chunk` made."""
-        name = f"fits-{digest(keys)}.npz"
-        write_atomically(self.directory / name, chunk)
+    def add(self, keys: list[str], chunk: bytes | None) -> None:
+        """Keep what `pack_chunk` made; `None` where the worker has written it here itself."""
+        name = chunk_name(keys)
+        if chunk is not None:
+            write_atomically(self.directory / name, chunk)
         self.files |= dict.fromkeys(keys, name)
 
     def copy_to(self, directory: Path) -> "FitStore":
