@@ -58,6 +58,8 @@ def run_notebook(
                 request_save_on_cell_execute=False,
                 start_timeout=300,
                 iopub_timeout=300,
+                # A kernel is interrupted as it is shut down, and would log that as an error.
+                extra_arguments=["--IPKernelApp.log_level=CRITICAL"],
                 kernel_manager_class=_kernel_manager(Path(folder), cwd, env or {}),
             )
         except papermill.PapermillExecutionError as error:
