@@ -6,9 +6,11 @@ import tempfile
 from pathlib import Path
 
 import pandas as pd
+from llvmlite.binding import get_host_cpu_name
 from loky import cpu_count
 
 from benchmarks.bench import Bench
+from benchmarks.results import RESULTS, replace_section
 from benchmarks.sections import SECTIONS
 from hookfit.errors import HookfitError
 
@@ -32,7 +34,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "--out",
         type=Path,
-        default=Path(__file__).with_name("results.csv"),
+        default=RESULTS,
         help="the table in which these sections' rows are replaced",
     )
     arguments = parser.parse_args()
@@ -43,7 +45,8 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> None:
     arguments = parse_arguments()
-    machine = f"{cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}"
+    processor = f"{platform.machine()} ({get_host_cpu_name()})"
+    machine = f"{cpu_count()} cores of {processor}, Python {platform.python_version()}"
     with tempfile.TemporaryDirectory(prefix="hookfit-benchmarks-") as folder:
         bench = Bench(Path(folder), arguments.small, arguments.large, arguments.huge)
         bench.fit(1, "--seed", 2)  # compiles the fast engine, if that is still to do
@@ -60,9 +63,7 @@ def main() -> None:
                 f"\n{shown.to_string(index=False, na_rep='', float_format='{:g}'.format)}",
                 flush=True,
             )
-            if arguments.out.exists():
-                table = pd.concat([pd.read_csv(arguments.out).query("section != @name"), table])
-            table.to_csv(arguments.out, index=False, float_format="%g")
+            replace_section(arguments.out, name, table)
 
 
 if __name__ == "__main__":

@@ -24,6 +24,13 @@ def row(task: str, through: str, curves: int | None, cost: Cost, **ratio: Any) -
     return labels | cost._asdict() | {"cpu_ms_a_curve": each} | ratio
 
 
+def _on_one_core_and_all(bench: Bench, count: int) -> Rows:
+    one, every = bench.fit(count, *ONE_CORE)[1], bench.fit(count)[1]
+    yield row("fit on one core", "command", count, one)
+    speed_up = one.wall_s / every.wall_s
+    yield row("fit", "command", count, every, ratio=speed_up, of="speed to one core's")
+
+
 def start(bench: Bench) -> Rows:
     """--help, and one compound from start to finish."""
     yield row("help", "command", None, bench.command("--help"))
@@ -34,10 +41,7 @@ def start(bench: Bench) -> Rows:
 def fit(bench: Bench) -> Rows:
     """Small and large screens, on one core and on all; with runs and targets."""
     for count in (bench.small, bench.large):
-        one, every = bench.fit(count, *ONE_CORE)[1], bench.fit(count)[1]
-        yield row("fit on one core", "command", count, one)
-        speed_up = one.wall_s / every.wall_s
-        yield row("fit", "command", count, every, ratio=speed_up, of="speed to one core's")
+        yield from _on_one_core_and_all(bench, count)
         yield row("fit", "Python", count, bench.python(FIT, bench.wells(count)))
         pooled = bench.fit(count, "--by", "target", repeated=True)[1]
         yield row("fit 2 runs × 2 targets", "command", count, pooled)
@@ -59,10 +63,8 @@ def peers(bench: Bench) -> Rows:
 
 def scale(bench: Bench) -> Rows:
     """Is time linear, and memory flat, up to a huge screen?"""
-    large, huge = bench.fit(bench.large)[1], bench.fit(bench.huge)[1]
-    growth = (huge.wall_s / bench.huge) / (large.wall_s / bench.large)
-    yield row("fit", "command", bench.large, large)
-    yield row("fit", "command", bench.huge, huge, ratio=growth, of="time a curve to the row above")
+    yield row("fit", "command", bench.large, bench.fit(bench.large)[1])
+    yield from _on_one_core_and_all(bench, bench.huge)
 
 
 def engines(bench: Bench) -> Rows:
