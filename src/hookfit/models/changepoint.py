@@ -12,7 +12,7 @@ import numpy as np
 from hookfit.curves import Array, Curve
 from hookfit.models.base import Draws
 from hookfit.models.priors import Gamma, Normal, draw_above
-from hookfit.models.series import Series, SineSeries, condition
+from hookfit.models.series import Series, SineSeries
 from hookfit.models.two_level import LOWER_BOUNDS, TwoLevel
 
 # Draws handled at once: enough to hide Python's overhead, few enough to stay in the CPU's cache.
@@ -66,6 +66,8 @@ class Changepoint(TwoLevel):
     def predict(
         self, curve: Curve, draws: Draws, grid: Array, rng: np.random.Generator, *, full: bool
     ) -> Array:
+        from hookfit.numerics.conditioning import condition  # numba is slow to import
+
         doses, scale = curve.doses, self.scale(curve)
         low, high = min(doses[0], grid.min()), max(doses[-1], grid.max())
         curves = np.empty((len(draws["mu"]), len(grid)))

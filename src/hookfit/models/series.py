@@ -1,7 +1,7 @@
 """Gaussian processes as sums of a few dozen waves, which makes whole curves cheap to draw.
 
 A series holds one process a draw. With standard normal weights it is a draw from the prior, and
-`condition` moves those weights to a draw from the posterior.
+`numerics.conditioning` moves those weights to a draw from the posterior.
 """
 
 from typing import Protocol
@@ -9,7 +9,6 @@ from typing import Protocol
 import numpy as np
 
 from hookfit.curves import Array
-from hookfit.numerics.compiled import cached
 
 # Correlations and spectral densities are cut off where they fall to exp(−REACH²), about 1e-7.
 # The paper's kernel multiplies them by up to a million, so the usual few percent would not do.
@@ -73,39 +72,3 @@ class AngleSeries:
         cosines, sines = np.split(weights, 2, axis=1)
         coefficients = ((cosines - 1j * sines) * self._amplitude).T[..., None]
         return np.polynomial.polynomial.polyval(self._turn(x), coefficients, tensor=False).real
-
-
-@cached(fastmath={"reassoc", "contract"})
-def condition(weights: Array, design: Array, residual: Array, variance: Array) -> None:
-    """Matheron's rule, in place: w += Bᵀ (B Bᵀ + variance · I)⁻¹ (residual − B w) for each draw.
-
-    From zero weights this gives the conditional mean. From standard normal ones, with a draw of the
-    noise added to `residual`, it gives a draw from the conditional distribution.
-    """
-    draws, points, size = design.shape
-    factor, solved = np.empty((points, points)), np.empty(points)
-    for draw in range(draws):
-        rows, weight = design[draw], weights[draw]
-        # Cholesky factor and forward substitution together: LAPACK's overhead dwarfs such sizes.
-        for i in range(points):
-            misfit = residual[draw, i]
-            for k in range(size):
-                misfit -= rows[i, k] * weight[k]
-            for j in range(i + 1):
-                entry = 0.0
-                for k in range(size):
-                    entry += rows[i, k] * rows[j, k]
-                for k in range(j):
-                    entry -= factor[i, k] * factor[j, k]
-                if j < i:
-                    factor[i, j] = entry / factor[j, j]
-                    misfit -= factor[i, j] * solved[j]
-                else:
-                    factor[i, i] = np.sqrt(entry + variance[draw])
-            solved[i] = misfit / factor[i, i]
-        for i in range(points - 1, -1, -1):
-            for j in range(i + 1, points):
-                solved[i] -= factor[j, i] * solved[j]
-            solved[i] /= factor[i, i]
-            for k in range(size):
-                weight[k] += rows[i, k] * solved[i]

@@ -15,7 +15,6 @@ _COMPILED_SOURCES = (
     "numerics/*.py",
     "engines/fast/*.py",
     "models/*_kernel.py",
-    "models/series.py",
     "diagnostics.py",
     "estimates.py",
     "curves.py",
