@@ -4,13 +4,12 @@ import sys
 from contextlib import closing
 from dataclasses import replace
 
-import psutil
 import pytest
 from pandas.testing import assert_frame_equal
 
 import hookfit
 from hookfit import HookfitError, Settings
-from hookfit.parallel import count_workers, head_start
+from hookfit.parallel import count_workers
 from hookfit.simulate import simulate_curves
 from hookfit.store.chunks import FitStore
 from hookfit.worker import fit_batch
@@ -47,22 +46,6 @@ def test_a_curve_that_kills_its_worker_fails_alone(expected):
     found = hookfit.fit([fatal, *CURVES], jobs=2).summary
     assert_frame_equal(found[:-1], expected, check_exact=True)
     assert found["flags"].iloc[-1] == "not fitted: the sampler crashed"
-
-
-def local_workers():
-    return {
-        child.pid for child in psutil.Process().children() if "--process-name" in child.cmdline()
-    }
-
-
-@pytest.mark.parametrize("is_used", [True, False])
-def test_workers_with_a_head_start_serve_the_fit_and_never_outlive_it(is_used, expected):
-    with head_start(len(CURVES), 2):
-        assert len(local_workers()) == 2
-        if is_used:
-            assert_frame_equal(hookfit.fit(CURVES, jobs=2).summary, expected, check_exact=True)
-            assert not local_workers()
-    assert not local_workers()
 
 
 def test_tiny_inputs_start_no_worker():

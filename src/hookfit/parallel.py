@@ -18,7 +18,7 @@ from hookfit.curves import Curve
 from hookfit.errors import HookfitError, InputError
 from hookfit.settings import Settings
 from hookfit.store.keys import code_digest
-from hookfit.worker import Batch, fit_batch, warm_up
+from hookfit.worker import Batch, fit_batch
 
 Task = dict[str, Curve]
 Work = Callable[[Task], Batch]
@@ -32,8 +32,6 @@ MAX_CRASHES = 10
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
-_waiting: dict[int, Any] = {}
-"""Processes that were given a head start, by their number."""
 
 
 def count_workers(curves: int, engine: str, jobs: int | None) -> int:
@@ -106,36 +104,15 @@ def _on_dask(client: Any) -> _Workers:
     return _Workers(start, lambda: sum(client.nthreads().values()), KilledWorker)
 
 
-def _start_processes(count: int) -> Any:
-    # Unlike the standard library's, loky's workers do not run the caller's script again.
-    from loky import ProcessPoolExecutor
-
-    return ProcessPoolExecutor(
-        count, initializer=_follow_parent, initargs=(os.getpid(),), env=_ONE_THREAD
-    )
-
-
-@contextmanager
-def head_start(expected_curves: int, jobs: int | None) -> Iterator[None]:
-    """Let workers load their code while the caller is still reading the wells for a large fit."""
-    count = count_workers(expected_curves, "fast", jobs)
-    if count > 1:
-        _waiting[count] = executor = _start_processes(count)
-        for _ in range(count):
-            executor.submit(warm_up)
-    try:
-        yield
-    finally:
-        while _waiting:
-            _waiting.popitem()[1].shutdown(kill_workers=True)
-
-
 def _in_processes(count: int) -> _Workers:
-    from loky import BrokenProcessPool
+    # Unlike the standard library's, loky's workers do not run the caller's script again.
+    from loky import BrokenProcessPool, ProcessPoolExecutor
 
     @contextmanager
     def start() -> Iterator[Executor]:
-        executor = _waiting.pop(count, None) or _start_processes(count)
+        executor = ProcessPoolExecutor(
+            count, initializer=_follow_parent, initargs=(os.getpid(),), env=_ONE_THREAD
+        )
         try:
             yield executor
         finally:

@@ -63,14 +63,6 @@ def fit_batch(
     return Batch(records, chunk, failures)
 
 
-def warm_up() -> None:
-    """Load the compiled code of the default fit."""
-    from hookfit.fitting import fit_curve
-
-    doses = np.arange(-9.0, -4.0)
-    fit_curve(Curve("", doses, doses))
-
-
 @cache
 def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()

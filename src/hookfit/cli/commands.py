@@ -14,9 +14,6 @@ from hookfit.cli.output import complain, say, show_results
 if TYPE_CHECKING:
     from hookfit.results import Results
 
-BYTES_A_CURVE = 1000
-"""In a long table, roughly. A wrong guess costs a moment, and changes no result."""
-
 
 def _show_version(asked: bool) -> None:
     if asked:
@@ -33,14 +30,9 @@ def common(
 
 
 def _fit(files: list[Path], out: Path, options: dict[str, Any]) -> "Results":
-    from hookfit.parallel import head_start
-
     command = shlex.join(["hookfit", *sys.argv[1:]])
-    size = sum(file.stat().st_size for file in files if file.is_file())
-    expected = 0 if options.get("scheduler") else size // BYTES_A_CURVE
     try:
-        with head_start(expected, options.get("jobs")):
-            results = hookfit.fit(*files, out=out, progress=True, command=command, **options)
+        results = hookfit.fit(*files, out=out, progress=True, command=command, **options)
     except KeyboardInterrupt:
         complain("Finished fits are kept: repeat the command to resume.", "Interrupted. ")
         raise
