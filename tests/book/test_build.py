@@ -159,5 +159,6 @@ def test_a_chapter_is_listed_parameterised_and_free_of_outputs(path):
     assert "provenance()" in code[-1].source
     # papermill's own reading of the cell, for --help-notebook, trips on "=" in a comment.
     assert set(papermill.inspect_notebook(path)) == set(default_parameters(path))
-    assert "seed" in default_parameters(path)
+    # The performance page only shows a stored table, so a seed there would do nothing.
+    assert path.stem == "performance" or "seed" in default_parameters(path)
     assert path.parent.name != "paper" or "full" in default_parameters(path)
