@@ -44,10 +44,7 @@ def summarise(draws: Draws, threshold: float = 20.0) -> dict[str, Any]:
     status, p_active = call_activity(draws, threshold)
     names = [*_DOSES.values(), *_RESPONSES]
     ordered = np.sort([draws[name].ravel() for name in names], axis=1)
-    # np.quantile's interpolation, without its second pass over the draws.
-    past, below = np.modf(np.multiply(list(_QUANTILES.values()), ordered.shape[1] - 1))
-    lower, upper = (ordered.take(below.astype(int) + step, axis=1, mode="clip") for step in (0, 1))
-    quantiles = (lower + past * (upper - lower)).tolist()
+    quantiles = np.quantile(ordered, list(_QUANTILES.values()), axis=1).T.tolist()
     found = dict(zip(names, quantiles, strict=True))
     if status == "inactive":
         found |= {name: [np.nan] * len(_QUANTILES) for name in _DOSES.values()}
