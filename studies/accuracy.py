@@ -8,11 +8,11 @@ import pandas as pd
 
 from benchmarks.peers import run_drc
 from hookfit.curves import Curve
-from hookfit.estimates import read_estimates
 from hookfit.fitting import CurveFit
+from hookfit.fitting.estimates import read_estimates
 from hookfit.models.least_squares import LeastSquaresFit
-from hookfit.scoring import accuracy_by_shape, call_rates, score_curve
 from hookfit.simulate import Truth, simulate_curves
+from hookfit.simulate.scoring import accuracy_by_shape, call_rates, score_curve
 from studies.methods import METHODS
 from studies.record import write_table
 

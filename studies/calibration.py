@@ -16,8 +16,8 @@ from hookfit.curves import Array, Curve
 from hookfit.engines import fast
 from hookfit.engines.fast import priors as family
 from hookfit.engines.fast.posterior import Problem
-from hookfit.estimates import read_estimates
 from hookfit.fitting import fit_curve
+from hookfit.fitting.estimates import read_estimates
 from hookfit.models import Paper, Screen
 from hookfit.models.screen_scales import Scales
 from hookfit.settings import Settings

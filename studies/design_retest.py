@@ -9,8 +9,8 @@ from hookfit import Settings, fit_curve
 from hookfit.design import choose_doses, learn_noise, merge_runs
 from hookfit.design.layouts import random_truths
 from hookfit.design.learning import TYPICAL
-from hookfit.scoring import score_curve
 from hookfit.simulate import HIGHEST, LOWEST, measure
+from hookfit.simulate.scoring import score_curve
 from studies.record import write_table
 
 SEED = 407

@@ -5,9 +5,9 @@ import pandas as pd
 
 from hookfit.comparison import high_doses, ripple
 from hookfit.fitting import fit_curve
-from hookfit.scoring import score_curve
 from hookfit.settings import Settings
 from hookfit.simulate import simulate_curves
+from hookfit.simulate.scoring import score_curve
 from studies.record import write_table
 
 SEED = 2022

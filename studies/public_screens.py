@@ -8,9 +8,9 @@ import pandas as pd
 
 import hookfit
 from hookfit import datasets
-from hookfit.diagnostics import MAX_R_HAT, MIN_ESS
 from hookfit.errors import HookfitError
-from hookfit.results import Results
+from hookfit.fitting.diagnostics import MAX_R_HAT, MIN_ESS
+from hookfit.results.results import Results
 from studies.record import write_table
 
 SEED = 1

@@ -10,13 +10,13 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from hookfit.calls import summarise
 from hookfit.curves import Curve
 from hookfit.fitting import CurveFit, fit_curve
-from hookfit.pooling import Pool
-from hookfit.scoring import covers
+from hookfit.fitting.calls import summarise
+from hookfit.pooling.runs import Pool
+from hookfit.screening.worker import run_row
 from hookfit.simulate import Noise, Truth, draw_truth, measure
-from hookfit.worker import run_row
+from hookfit.simulate.scoring import covers
 from studies.record import write_table
 
 SEED = 20

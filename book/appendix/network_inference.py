@@ -10,9 +10,9 @@ from scipy import optimize, special
 
 from book.appendix.network_models import Reaction, Secretory, ThreeNode
 from hookfit.curves import Array
-from hookfit.diagnostics import Convergence, check_convergence
 from hookfit.engines.stan import run_program
 from hookfit.errors import FitError
+from hookfit.fitting.diagnostics import Convergence, check_convergence
 from hookfit.information import joint_entropy
 from hookfit.settings import CHAINS
 

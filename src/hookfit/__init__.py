@@ -10,18 +10,17 @@ figure = results.plot()
 ```
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+# Lazy, so that the command and its workers pay only for what they use.
+lazy from importlib.metadata import version
 
-if TYPE_CHECKING:
-    from hookfit.assay import Assay, read
-    from hookfit.curves import Curve
-    from hookfit.errors import HookfitError, InputError
-    from hookfit.fitting import CurveFit, fit_curve
-    from hookfit.ranking import Ranking
-    from hookfit.results import Results, load
-    from hookfit.screening import fit
-    from hookfit.settings import Settings
+lazy from hookfit.assay import Assay, read
+lazy from hookfit.curves import Curve
+lazy from hookfit.errors import HookfitError, InputError
+lazy from hookfit.fitting import CurveFit, fit_curve
+lazy from hookfit.ranking import Ranking
+lazy from hookfit.results.analysis import fit
+lazy from hookfit.results.results import Results, load
+lazy from hookfit.settings import Settings
 
 __all__ = [
     "Assay",
@@ -38,27 +37,8 @@ __all__ = [
     "read",
 ]
 
-# Imported on first use, so that the command and its workers pay only for what they need.
-_MODULES = {
-    "assay": ("Assay", "read"),
-    "curves": ("Curve",),
-    "errors": ("HookfitError", "InputError"),
-    "fitting": ("CurveFit", "fit_curve"),
-    "ranking": ("Ranking",),
-    "results": ("Results", "load"),
-    "screening": ("fit",),
-    "settings": ("Settings",),
-}
 
-
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> str:
     if name == "__version__":
-        return import_module("importlib.metadata").version("hookfit")
-    for module, names in _MODULES.items():
-        if name in names:
-            return getattr(import_module(f"hookfit.{module}"), name)
+        return version("hookfit")
     raise AttributeError(f"module 'hookfit' has no attribute {name!r}")
-
-
-def __dir__() -> list[str]:
-    return [*__all__, "__version__"]

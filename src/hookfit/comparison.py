@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy from scipy.stats import beta
 
 from hookfit.curves import Array, Curve
 from hookfit.errors import InputError
-from hookfit.fitting import MIN_DOSES, CurveFit
+from hookfit.fitting.fit import MIN_DOSES, CurveFit
 from hookfit.models.least_squares import LeastSquaresFit
 from hookfit.models.two_level import TwoLevel
 
@@ -45,7 +46,7 @@ def leave_doses_out(
     rows = []
     for doses in filter(len, held_out):
         kept = ~np.isin(curve.dose_index, doses)
-        rest = replace(curve, log10_conc=curve.log10_conc[kept], response=curve.response[kept])
+        rest = curve.select(kept)
         wells = {curve.doses[dose]: curve.response[curve.dose_index == dose] for dose in doses}
         for name, method in methods.items():
             scores = _score(method(rest), wells)
@@ -157,8 +158,6 @@ def nearest_halfway(grid: Array, curves: Array) -> Array:
 
 def false_active_rates(fits: pd.DataFrame) -> pd.DataFrame:
     """Percentages for each method, from `fit_flat_curves`; `active_hi` is an exact 95% bound."""
-    from scipy.stats import beta
-
     shares = pd.DataFrame(
         {
             "active": fits.status == "active",

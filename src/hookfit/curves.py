@@ -2,9 +2,9 @@
 
 import hashlib
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,8 @@ Direction = Literal["down", "up"]
 DECIMALS = 6
 OVERSHOOT = 10.0
 """Points past −100 which show that a scale, set by a weak control, has no floor there."""
+WELL_DETAILS = frozendict(plate=str, well=str, series=str, bound=np.int8)
+"""What a curve keeps of each well beside its dose and response, and the type of each."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +27,10 @@ class Curve:
     Wells and controls are rounded and sorted, so a fit does not depend on their order or unit.
     `group` holds the (column, value) pairs that must never be pooled, such as the target, and
     `flags` what plate QC has to say about these wells.
+
+    `plate`, `well` (such as B07) and `series` (shared by the wells of one dilution series) are text
+    for each well, empty where unknown. `bound` is −1 where the true response lies below the one
+    given, as for `<20`, +1 where it lies above, and 0 for a measurement.
     """
 
     compound: str
@@ -35,15 +41,23 @@ class Curve:
     group: tuple[tuple[str, str], ...] = ()
     run: str = ""
     flags: tuple[str, ...] = ()
+    plate: NDArray[np.str_] = field(default_factory=lambda: np.empty(0, str))
+    well: NDArray[np.str_] = field(default_factory=lambda: np.empty(0, str))
+    series: NDArray[np.str_] = field(default_factory=lambda: np.empty(0, str))
+    bound: NDArray[np.int8] = field(default_factory=lambda: np.empty(0, np.int8))
 
     def __post_init__(self) -> None:
         log10_conc, response, controls = (
             np.asarray(values, dtype=float).round(DECIMALS) + 0.0  # no negative zero
             for values in (self.log10_conc, self.response, self.controls)
         )
-        order = np.lexsort((response, log10_conc))
-        object.__setattr__(self, "log10_conc", log10_conc[order])
-        object.__setattr__(self, "response", response[order])
+        wells = {"log10_conc": log10_conc, "response": response}
+        for name, kind in WELL_DETAILS.items():
+            given = np.asarray(getattr(self, name), kind)
+            wells[name] = given if given.any() else np.zeros(len(response), kind)
+        order = np.lexsort([*reversed(wells.values())])
+        for name, values in wells.items():
+            object.__setattr__(self, name, values[order])
         object.__setattr__(self, "controls", np.sort(controls))
 
     @cached_property
@@ -67,6 +81,11 @@ class Curve:
     def orientation(self) -> float:
         """Multiply responses by this and an effect is a fall, whichever way the assay goes."""
         return 1.0 if self.direction == "down" else -1.0
+
+    def select(self, kept: NDArray[np.bool_ | np.integer]) -> Self:
+        """The same curve with only these wells, given as a mask or as positions."""
+        names = ("log10_conc", "response", *WELL_DETAILS)
+        return replace(self, **{name: getattr(self, name)[kept] for name in names})
 
     def grid(self, points: int) -> Array:
         """Evenly spaced log10 doses over the tested range."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
+lazy import pooch
 
 from hookfit.errors import HookfitError, InputError
 
@@ -99,8 +100,6 @@ def _address(name: str) -> str:
 
 
 def _download(name: str) -> Path:
-    import pooch
-
     store = pooch.create(
         path=pooch.os_cache("hookfit") / "data",
         base_url="",

@@ -12,7 +12,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from hookfit.assay import read
-from hookfit.assay.limits import LIMITS
+from hookfit.assay.cells.limits import LIMITS
 from hookfit.errors import InputError
 
 ECHO = Path(__file__).parent / "echo-run"

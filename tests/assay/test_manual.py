@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 import hookfit
 from hookfit.assay import read
-from hookfit.assay.limits import LIMITS
+from hookfit.assay.cells.limits import LIMITS
 from hookfit.cli import app
 from hookfit.errors import InputError
 

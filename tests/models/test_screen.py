@@ -7,8 +7,8 @@ from scipy.special import expit
 from hookfit.curves import Curve
 from hookfit.fitting import fit_curve
 from hookfit.models import Screen
-from hookfit.scoring import accuracy_by_shape, call_rates
 from hookfit.simulate import Noise, Truth, hill, measure, simulate_curves
+from hookfit.simulate.scoring import accuracy_by_shape, call_rates
 from studies.accuracy import score_method
 from studies.agreement import agreement, draw_replicates
 

@@ -11,7 +11,8 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import hookfit
-from hookfit import HookfitError, InputError, fitting, parallel
+from hookfit import HookfitError, InputError, fitting
+from hookfit.screening import parallel
 from hookfit.simulate import simulate_curves
 from hookfit.store import keys
 from hookfit.store.folder import Folder
@@ -116,7 +117,7 @@ def test_changes_need_overwrite_and_refit_only_what_is_stale(
     if change == "data":
         curves[0] = replace(curves[0], controls=curves[0].controls[1:])
     if change == "fitting code":
-        for module in (keys, hookfit.provenance, parallel, hookfit.worker):
+        for module in (keys, hookfit.results.provenance, parallel, hookfit.screening.worker):
             monkeypatch.setattr(module, "code_digest", lambda: "another")
     with pytest.raises(InputError, match=f"different {change}\\."):
         hookfit.fit(curves, out=tmp_path, **options)

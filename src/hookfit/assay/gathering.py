@@ -6,17 +6,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from hookfit.assay import annotations, maps
-from hookfit.assay.files import Inputs
-from hookfit.assay.grids import find_grids
-from hookfit.assay.layouts import read_controls, read_table
-from hookfit.assay.limits import check_limit
+from hookfit.assay.cells.files import Inputs
+from hookfit.assay.cells.limits import check_limit
+from hookfit.assay.cells.positions import rows_and_columns
+from hookfit.assay.cells.sheets import Sheet
+from hookfit.assay.cells.text import key, some
 from hookfit.assay.options import Source
-from hookfit.assay.positions import rows_and_columns
-from hookfit.assay.roles import EXTRA
-from hookfit.assay.sheets import Sheet
-from hookfit.assay.tables import PREAMBLE_ROWS, NoTableError
-from hookfit.assay.text import key, some
+from hookfit.assay.plates import annotations, maps
+from hookfit.assay.plates.grids import find_grids
+from hookfit.assay.tables.finding import PREAMBLE_ROWS, NoTableError
+from hookfit.assay.tables.layouts import read_controls, read_table
+from hookfit.assay.tables.roles import EXTRA
 from hookfit.errors import InputError
 
 _UNNAMED = "\tunnamed"  # no cell can hold a tab

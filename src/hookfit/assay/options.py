@@ -3,14 +3,14 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import pandas as pd
 
-from hookfit.assay.text import key
+from hookfit.assay.cells.text import key
 from hookfit.errors import InputError
 
-Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
+type Source = str | os.PathLike[str] | pd.DataFrame
 
 ROLES = ("sample", "vehicle", "max", "blank", "ignore")
 SCALES = {

@@ -6,14 +6,14 @@ from typing import Any
 
 import pandas as pd
 
-from hookfit.assay import checks, grouping, qc
-from hookfit.assay.assay import Assay
-from hookfit.assay.files import Inputs
+from hookfit.assay.cells.files import Inputs
+from hookfit.assay.cells.text import quoted
 from hookfit.assay.gathering import gather
-from hookfit.assay.normalise import level_series, normalise, summarise_plates
 from hookfit.assay.options import ReadOptions, Source, listed
-from hookfit.assay.scales import choose_scale
-from hookfit.assay.text import quoted
+from hookfit.assay.wells import checks, grouping, qc
+from hookfit.assay.wells.assay import Assay
+from hookfit.assay.wells.normalise import level_series, normalise, summarise_plates
+from hookfit.assay.wells.scales import choose_scale
 from hookfit.curves import Direction
 from hookfit.errors import InputError
 

@@ -3,16 +3,17 @@
 import shlex
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 import hookfit
 from hookfit.cli.options import Files, Out, with_shared_options
 from hookfit.cli.output import complain, say, show_results
-
-if TYPE_CHECKING:
-    from hookfit.results import Results
+lazy from hookfit.examples import write_examples
+lazy from hookfit.report import OUTPUTS, write_report
+lazy from hookfit.results.results import Results
+lazy from hookfit.store.folder import Folder
 
 
 def _show_version(asked: bool) -> None:
@@ -29,7 +30,7 @@ def common(
     pass
 
 
-def _fit(files: list[Path], out: Path, options: dict[str, Any]) -> "Results":
+def _fit(files: list[Path], out: Path, options: dict[str, Any]) -> Results:
     command = shlex.join(["hookfit", *sys.argv[1:]])
     try:
         results = hookfit.fit(*files, out=out, progress=True, command=command, **options)
@@ -49,9 +50,6 @@ def fit(files: Files, out: Out, **options: Any) -> None:
 @with_shared_options
 def report(files: Files, out: Out, **options: Any) -> None:
     """As fit, plus a report to share: DIR/report/index.html, a workbook and figures."""
-    from hookfit.report import OUTPUTS, write_report
-    from hookfit.store.folder import Folder
-
     Folder(out, overwrite=options.get("overwrite", False)).check_replaceable(OUTPUTS)
     say(f"Report: {write_report(_fit(files, out, options), progress=True)}")
 
@@ -60,8 +58,6 @@ def example(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write them.")] = Path(),
 ) -> None:
     """Write simulated example files to try the other commands on."""
-    from hookfit.examples import write_examples
-
     paths = write_examples(folder)
     say("Wrote simulated data:\n" + "\n".join(f"  {path}" for path in paths))
     say("Next: " + shlex.join(["hookfit", "report", str(paths[0]), "-o", str(folder / "results")]))

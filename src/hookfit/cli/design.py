@@ -1,16 +1,17 @@
 """`hookfit design`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 import hookfit
 from hookfit.cli.output import say, show_table
 from hookfit.errors import InputError
-
-if TYPE_CHECKING:
-    from hookfit.design.advice import Advice
+lazy from hookfit.design import compare_layouts, plan_retest
+lazy from hookfit.design.advice import Advice
+lazy from hookfit.store.files import write_atomically
+lazy from hookfit.store.spreadsheet import csv_bytes
 
 LAYOUT, RETEST = "Comparing layouts", "Planning a retest"
 
@@ -64,8 +65,6 @@ def design(
 
     For example: hookfit design --wells 24 --noise 5, or hookfit design results --top 3
     """
-    from hookfit.design import compare_layouts, plan_retest
-
     layout = _given(dose_range_nm=dose_range_nm, noise=noise, curves=curves, seed=seed, jobs=jobs)
     retest = _given(top=top, doses=doses, replicates=replicates, limit=limit)
     wants_retest = bool(retest) or wells is None
@@ -91,9 +90,6 @@ def design(
         tables["layouts"] = comparison.table
         _show(comparison)
     for name, path in paths.items():
-        from hookfit.store.files import write_atomically
-        from hookfit.store.spreadsheet import csv_bytes
-
         path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(path, csv_bytes(tables[name]))
         say(f"Wrote {path}")
@@ -104,7 +100,7 @@ def _given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def _show(advice: "Advice") -> None:
+def _show(advice: Advice) -> None:
     if len(advice.table):
         show_table(advice.readable())
     say(advice.advice)

@@ -2,22 +2,21 @@
 
 import os
 import re
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    import pandas as pd
-    from rich.console import Console
+lazy import pandas as pd
+lazy from rich import box
+lazy from rich.console import Console
+lazy from rich.table import Table
 
-    from hookfit.results import Results
+lazy from hookfit.results.display import readable
+lazy from hookfit.results.results import NOTES, Results
 
 MAX_ROWS = 20
 MAX_NOTES = 24
 WIDE_COLUMNS = 140
 
 
-def _console(*, stderr: bool = False) -> "Console":
-    from rich.console import Console
-
+def _console(*, stderr: bool = False) -> Console:
     console = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
     if not console.is_terminal:
         console.width = 200
@@ -36,11 +35,8 @@ def complain(text: str, label: str = "Error: ") -> None:
     _console(stderr=True).print(_plain(label + text), style="red", soft_wrap=True)
 
 
-def show_table(frame: "pd.DataFrame") -> None:
+def show_table(frame: pd.DataFrame) -> None:
     """Print a table whose cells are already worded."""
-    from rich import box
-    from rich.table import Table
-
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for name in frame:
         table.add_column(_plain(name), overflow="fold")
@@ -49,11 +45,8 @@ def show_table(frame: "pd.DataFrame") -> None:
     _console().print(table)
 
 
-def show_results(results: "Results") -> None:
+def show_results(results: Results) -> None:
     """The best compounds of each group, the notes, and where to find the rest."""
-    from hookfit.display import readable
-    from hookfit.results import NOTES
-
     summary = results.summary
     each = max(1, MAX_ROWS // len(results.groups))
     best = summary.groupby(list(results.by)).head(each) if results.by else summary

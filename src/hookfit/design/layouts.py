@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import cycle, islice
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,12 +15,10 @@ from hookfit.design.scoring import score_curves
 from hookfit.errors import InputError
 from hookfit.ranking import DEFAULT_ALPHA
 from hookfit.ranking.ranks import check_count
-from hookfit.scoring import LEAST_DMAX
 from hookfit.simulate import HIGHEST, LOWEST, SHAPES, Noise, Truth, draw_truth, measure
+from hookfit.simulate.scoring import LEAST_DMAX
 from hookfit.wording import format_dose
-
-if TYPE_CHECKING:
-    from hookfit.results import Results
+lazy from hookfit.results.results import Results
 
 FEWEST_DOSES, MOST_DOSES, MOST_REPLICATES = 5, 24, 8
 
@@ -41,7 +38,7 @@ def compare_layouts(
     *,
     dose_range_nm: tuple[float, float] | None = None,
     noise: float | Noise | None = None,
-    screen: "Results | None" = None,
+    screen: Results | None = None,
     alpha: float | None = None,
     curves: int = 500,
     model: str = "screen",
@@ -108,7 +105,7 @@ def compare_layouts(
     return LayoutComparison(table, f"{recommend(table, direction)} {basis}", noise, direction)
 
 
-def _choose_noise(noise: float | Noise | None, screen: "Results | None", seed: int) -> Noise:
+def _choose_noise(noise: float | Noise | None, screen: Results | None, seed: int) -> Noise:
     if noise is None:
         if screen is None:
             raise InputError("Give the assay's noise level, or a finished screen to learn it from.")
@@ -123,7 +120,7 @@ def _choose_noise(noise: float | Noise | None, screen: "Results | None", seed: i
     return replace(TYPICAL, sd=noise)
 
 
-def _choose_range(nm: tuple[float, float] | None, screen: "Results | None") -> tuple[float, float]:
+def _choose_range(nm: tuple[float, float] | None, screen: Results | None) -> tuple[float, float]:
     if nm is None and screen is None:
         return LOWEST, HIGHEST
     if nm is None:
@@ -150,7 +147,7 @@ def _name(truths: Iterable[Truth], count: int) -> dict[str, Truth]:
     return {f"simulated {number}": truth for number, truth in enumerate(islice(truths, count), 1)}
 
 
-def _learnt_truths(screen: "Results", lowest: float, highest: float, seed: int) -> list[Truth]:
+def _learnt_truths(screen: Results, lowest: float, highest: float, seed: int) -> list[Truth]:
     fits = sample_fits(screen, screen.summary[screen.summary["status"] == "active"], seed)
     truths = (replace(learn_truth(fit), lowest=lowest, highest=highest) for fit in fits)
     strong = [truth for truth in truths if truth.dmax >= LEAST_DMAX]

@@ -1,7 +1,6 @@
 """What a finished screen says about the assay: its noise, and the shapes of its curves."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -9,10 +8,8 @@ import pandas as pd
 from hookfit.curves import Array
 from hookfit.errors import InputError
 from hookfit.simulate import Noise, Truth
-
-if TYPE_CHECKING:
-    from hookfit.fitting import CurveFit
-    from hookfit.results import Results
+lazy from hookfit.fitting.fit import CurveFit
+lazy from hookfit.results.results import Results
 
 TYPICAL = Noise(shared=0.2, row_sd=0.03, outliers=0.015)
 """What is assumed of an assay, beyond the SD of its wells, where nothing can be learnt."""
@@ -23,7 +20,7 @@ _OUTLIER_POINTS, _OUTLIER_SDS = 25.0, 3.5
 _UNMOVED_POINTS = 2.0
 
 
-def sample_fits(screen: "Results", rows: pd.DataFrame, seed: int) -> list["CurveFit"]:
+def sample_fits(screen: Results, rows: pd.DataFrame, seed: int) -> list[CurveFit]:
     """The fits behind these rows of the summary, or behind a random sample if they are many."""
     rows = rows[rows["status"] != "failed"].sort_values([*screen.by, "compound"])
     rows = rows.sample(min(len(rows), _MOST_COMPOUNDS), random_state=np.random.default_rng(seed))
@@ -34,7 +31,7 @@ def sample_fits(screen: "Results", rows: pd.DataFrame, seed: int) -> list["Curve
     ]
 
 
-def learn_truth(fit: "CurveFit") -> Truth:
+def learn_truth(fit: CurveFit) -> Truth:
     """The fitted curve as a true one: without its series' offset, and level beyond its doses."""
     curve, grid = fit.curve, fit.curve.grid(fit.settings.grid_points)
     median = np.median(fit.predict(grid, at_most=_DRAWS), axis=0)
@@ -43,7 +40,7 @@ def learn_truth(fit: "CurveFit") -> Truth:
     return Truth("learnt", lambda dose: np.interp(dose, grid, effect), grid[0], grid[-1])
 
 
-def learn_noise(fits: Iterable["CurveFit"]) -> Noise:
+def learn_noise(fits: Iterable[CurveFit]) -> Noise:
     """The noise of the assay that gave these fits, by moments of their residuals.
 
     With one well a dose, the share of noise that replicates have in common cannot be seen, and is
@@ -101,13 +98,13 @@ def describe_noise(noise: Noise) -> str:
     )
 
 
-def baselines(fit: "CurveFit") -> Array:
+def baselines(fit: CurveFit) -> Array:
     """Each drawn curve's level before any effect, on the scale of `CurveFit.predict`."""
     flat = {name: np.concatenate(chains) for name, chains in fit.parameters.items()}
     return fit.model.baseline(fit.curve, flat) * fit.curve.orientation
 
 
-def _residuals(fit: "CurveFit") -> pd.DataFrame:
+def _residuals(fit: CurveFit) -> pd.DataFrame:
     curve = fit.curve
     drawn: Array = fit.predict(curve.doses, at_most=_DRAWS)
     level = np.median(drawn, axis=0)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,15 +10,13 @@ import pandas as pd
 from hookfit.curves import Array
 from hookfit.design.advice import Advice
 from hookfit.design.learning import baselines, learn_noise, sample_fits
-from hookfit.estimates import read_estimates
+from hookfit.fitting.estimates import read_estimates
 from hookfit.ranking import DEFAULT_ALPHA
 from hookfit.ranking.ranks import check_count
 from hookfit.simulate import Noise
 from hookfit.wording import terms
-
-if TYPE_CHECKING:
-    from hookfit.fitting import CurveFit
-    from hookfit.results import Results
+lazy from hookfit.fitting.fit import CurveFit
+lazy from hookfit.results.results import Results
 
 DOUBT = 0.05
 """A place in the top k is settled when its probability is within this of 0 or 1."""
@@ -50,7 +48,7 @@ class RetestPlan(Advice):
 
 
 def choose_doses(
-    fits: Sequence["CurveFit"],
+    fits: Sequence[CurveFit],
     noise: Noise,
     *,
     doses: int = 4,
@@ -96,7 +94,7 @@ def choose_doses(
     return candidates[sorted(chosen)], gain
 
 
-def _draw(fit: "CurveFit", candidates: Array) -> Array:
+def _draw(fit: CurveFit, candidates: Array) -> Array:
     """Rows of log10 DC50, Dmax, and the same drawn curve at each candidate dose."""
     grid = fit.curve.grid(fit.settings.grid_points)
     curves = fit.predict(grid)
@@ -115,7 +113,7 @@ def _noise_covariance(noise: Noise, signal: Array, replicates: int) -> Array:
 
 
 def plan_retest(
-    screen: "Results",
+    screen: Results,
     /,
     *,
     top: int = 3,
@@ -178,7 +176,7 @@ def plan_retest(
 
 
 def _doses_nm(
-    fits: Sequence["CurveFit"], noise: Noise, below: int, inside: int, replicates: int, alpha: float
+    fits: Sequence[CurveFit], noise: Noise, below: int, inside: int, replicates: int, alpha: float
 ) -> tuple[list[float], float]:
     """Steps below the tested range, where no drawn curve can guide, then chosen doses inside it."""
     steps = min(fit.curve.doses[0] for fit in fits) - _STEP_BELOW * np.arange(below, 0, -1)

@@ -8,8 +8,8 @@ from scipy.special import comb
 
 from hookfit.curves import Array, Direction
 from hookfit.ranking.scores import WeightedScore
-from hookfit.scoring import score_curve
 from hookfit.simulate import Truth
+from hookfit.simulate.scoring import score_curve
 
 PANEL = 9
 """Compounds from which the best is picked, as in the paper."""
@@ -26,7 +26,7 @@ def score_curves(
     not cancel.
     """
     rows = summary.set_index("compound").loc[list(truths)]
-    scores = pd.DataFrame(map(score_curve, truths.values(), rows.to_dict("records")))
+    scores = pd.DataFrame(map(score_curve, truths.values(), rows.to_dict("records"), strict=False))
     dc50 = np.array([np.clip(t.log10_dc50, t.lowest, t.highest) for t in truths.values()])
 
     def points(name: str, values: Array) -> Array:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hookfit.curves import Curve
+from hookfit.curves import WELL_DETAILS, Curve
 from hookfit.errors import InputError
 
 
@@ -21,9 +21,10 @@ def merge_runs(curves: Iterable[Curve]) -> list[Curve]:
     return [
         replace(
             runs[0],
-            log10_conc=np.concatenate([run.log10_conc for run in runs]),
-            response=np.concatenate([run.response for run in runs]),
-            controls=np.concatenate([run.controls for run in runs]),
+            **{
+                name: np.concatenate([getattr(run, name) for run in runs])
+                for name in ("log10_conc", "response", "controls", *WELL_DETAILS)
+            },
             run="",
             flags=tuple(dict.fromkeys(flag for run in runs for flag in run.flags)),
         )
@@ -42,4 +43,4 @@ def thin(curve: Curve, *, every: int = 1, replicates: int | None = None, seed: i
     kept = np.zeros(len(order), bool)
     for dose in range(len(curve.doses) - 1, -1, -every):
         kept[order[curve.dose_index[order] == dose][:replicates]] = True
-    return replace(curve, log10_conc=curve.log10_conc[kept], response=curve.response[kept])
+    return curve.select(kept)

@@ -1,10 +1,10 @@
 """The samplers: Stan runs every model and is the reference; the fast engine needs no compiler."""
 
-from importlib import import_module
-
 from hookfit.engines.base import Engine
 from hookfit.errors import InputError
 from hookfit.settings import EngineName
+lazy from hookfit.engines.fast import sample as sample_fast
+lazy from hookfit.engines.stan import sample as sample_stan
 
 FAST_MODELS = ("screen", "paper")
 
@@ -23,4 +23,4 @@ def choose_engine(model: str, engine: EngineName | None) -> EngineName:
 
 def load_engine(name: EngineName) -> Engine:
     """Import an engine only when it is used: each is slow to import."""
-    return import_module(f"hookfit.engines.{name}").sample
+    return sample_fast if name == "fast" else sample_stan

@@ -5,12 +5,10 @@ the paper's nine compounds, which are not public.
 """
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy import pandas as pd
 
 from hookfit.errors import InputError
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 NAMES = ("screen", "nine-compounds")
 
@@ -25,10 +23,8 @@ def path(name: str = "screen", *, truth: bool = False) -> Path:
     return FOLDER / f"simulated-{name}{'-truth' if truth else ''}.csv"
 
 
-def truth(name: str = "screen") -> "pd.DataFrame":
+def truth(name: str = "screen") -> pd.DataFrame:
     """Each compound's `shape` and true `log10_dc50`, `dmax` and `hook`, indexed by compound."""
-    import pandas as pd
-
     return pd.read_csv(path(name, truth=True), index_col="compound")
 
 

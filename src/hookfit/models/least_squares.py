@@ -1,15 +1,15 @@
 """The usual practice, for comparison: a Hill curve by least squares, with or without masking."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from scipy.optimize import least_squares
 from scipy.special import stdtrit
 
-from hookfit.calls import HOOK_POINTS
 from hookfit.curves import Array, Curve
 from hookfit.errors import FitError
+from hookfit.fitting.calls import HOOK_POINTS
 from hookfit.models.hill import hill_share
 
 PARAMETERS = ("baseline", "plateau", "midpoint", "slope")
@@ -27,7 +27,7 @@ def mask_hook(curve: Curve, rebound: float = HOOK_POINTS) -> Curve:
     means /= np.bincount(curve.dose_index)
     later = np.arange(len(means)) > max(int(np.argmin(means)), len(PARAMETERS) - 1)
     kept = ~(later & (means > means.min() + rebound))[curve.dose_index]
-    return replace(curve, log10_conc=curve.log10_conc[kept], response=curve.response[kept])
+    return curve.select(kept)
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy from scipy import stats
 
 from hookfit.curves import Array
 
@@ -27,8 +28,6 @@ Prior = Normal | Gamma | InverseGamma
 
 def as_scipy(prior: Prior) -> Any:
     """The same distribution as a frozen SciPy one."""
-    from scipy import stats
-
     match prior:
         case Normal(mean, sd):
             return stats.norm(mean, sd)

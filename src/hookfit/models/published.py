@@ -3,13 +3,10 @@
 The figures are from the tutorial in github.com/elizavetasemenova/gp_concentration_response.
 """
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 
-if TYPE_CHECKING:
-    from hookfit.fitting import CurveFit
+lazy from hookfit.fitting.fit import CurveFit
 
 PARAMETERS = pd.DataFrame(
     {
@@ -31,7 +28,7 @@ TOLERANCE = pd.Series([0.04, 1.0, 0.15], ESTIMATES.index)
 """How close counts as the same, given rounding, the grid and both samplers' Monte Carlo error."""
 
 
-def estimates_as_published(fit: "CurveFit") -> pd.DataFrame:
+def estimates_as_published(fit: CurveFit) -> pd.DataFrame:
     """A fit's estimates laid out as ESTIMATES: the centre is the median, but PoD's is the mean."""
     rows = {name: np.quantile(fit.estimates[name], [0.025, 0.5, 0.975]) for name in ESTIMATES.index}
     rows["log10_pod"][1] = fit.estimates["log10_pod"].mean()

@@ -2,16 +2,14 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from hookfit.curves import Array, Curve
 from hookfit.models.base import Draws, Model
 from hookfit.models.screen_scales import Scales, measure_scales
-
-if TYPE_CHECKING:
-    from hookfit.models.screen_kernel import ScreenKernel
+lazy from hookfit.models.screen_kernel import SCALARS, ScreenKernel, draw_curves
 
 Pair = tuple[float, float]
 
@@ -88,18 +86,14 @@ class Screen(Model):
             "nu": rng.uniform(5, 15),
         }
 
-    def kernel(self, data: dict[str, Any]) -> "ScreenKernel":
+    def kernel(self, data: dict[str, Any]) -> ScreenKernel:
         """The part of `stan_data` that the compiled kernel needs."""
-        from hookfit.models.screen_kernel import ScreenKernel
-
         arrays = (np.array(data[name], dtype=float) for name in ScreenKernel._fields[:-1])
         return ScreenKernel._make((*arrays, float(self.least_noise)))
 
     def predict(
         self, curve: Curve, draws: Draws, grid: Array, rng: np.random.Generator, *, full: bool
     ) -> Array:
-        from hookfit.models.screen_kernel import SCALARS, draw_curves
-
         grid, scales = np.array(grid, dtype=float), self.scales(curve)
         return draw_curves(
             self.kernel(self.stan_data(curve)),

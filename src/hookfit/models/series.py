@@ -7,6 +7,7 @@ A series holds one process a draw. With standard normal weights it is a draw fro
 from typing import Protocol
 
 import numpy as np
+lazy from scipy.special import ive
 
 from hookfit.curves import Array
 
@@ -53,8 +54,6 @@ class AngleSeries:
     """exp(−sin²(u − u′)/ρ²) with u = arctan(x − θ): periodic in u, so a Fourier series is exact."""
 
     def __init__(self, rho: Array, theta: Array) -> None:
-        from scipy.special import ive
-
         self._order = np.arange(int(np.ceil(REACH / rho.min())) + 5)
         self.size = 2 * len(self._order)
         self._theta = theta[:, None]

@@ -9,6 +9,7 @@ from dataclasses import dataclass, fields
 from typing import Any, ClassVar
 
 import numpy as np
+lazy from scipy import special, stats
 
 from hookfit.curves import Array, Curve
 from hookfit.models.base import Draws, Model
@@ -97,8 +98,6 @@ class TwoLevel(Model):
         `levels` holds the curve's value there in each of the flat `draws`. The dose's own mean is
         integrated out on a grid that spans both the curve and the wells.
         """
-        from scipy import special, stats
-
         scale = self.scale(curve)
         sigma, sigma_rep = scale * draws["sigma"], scale * draws["sigma_rep"]
         low, high = np.minimum(levels, wells.min()), np.maximum(levels, wells.max())

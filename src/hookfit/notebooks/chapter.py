@@ -6,9 +6,13 @@ import warnings
 from importlib.metadata import version
 from typing import Any
 
+lazy from cmdstanpy import cmdstan_version
+lazy from IPython import get_ipython
+
 from hookfit.errors import InputError
 from hookfit.notebooks.parameters import check_parameters, read_parameters
 from hookfit.notebooks.prose import as_text, say
+lazy from hookfit.plots import use_style
 
 PAPERMILL_HEADER = "# Parameters\n"
 PACKAGES = ("hookfit", "numpy", "scipy", "pandas", "numba", "arviz_stats", "cmdstanpy", "papermill")
@@ -18,10 +22,6 @@ _parameters: dict[str, Any] = {}
 
 def start() -> None:
     """Check the parameters and set the figure style. Call it in the cell after the parameters."""
-    from IPython import get_ipython
-
-    from hookfit.plots import use_style
-
     shell = get_ipython()
     # A kernel cannot see its notebook, but it remembers the cells that it has run.
     cells = [cell for cell in shell.history_manager.input_hist_parsed[:-1] if cell]
@@ -43,7 +43,7 @@ def _latest_parameters(cells: list[str]) -> dict[str, Any]:
     for cell in reversed(cells):
         try:
             return read_parameters(cell)
-        except (InputError, SyntaxError):
+        except InputError, SyntaxError:
             continue
     return {}
 
@@ -70,6 +70,4 @@ def provenance() -> None:
 
 
 def _cmdstan_version() -> str:
-    from cmdstanpy import cmdstan_version
-
     return ".".join(map(str, cmdstan_version() or ("unknown",)))

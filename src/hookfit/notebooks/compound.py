@@ -1,29 +1,28 @@
 """The compound that a chapter about one compound fits."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
+
+lazy import numpy as np
 
 from hookfit.errors import InputError
 from hookfit.notebooks.prose import unavailable
-
-if TYPE_CHECKING:
-    from hookfit.curves import Curve
+lazy from hookfit import datasets
+lazy from hookfit.assay import read
+lazy from hookfit.curves import Curve
+lazy from hookfit.design import merge_runs
+lazy from hookfit.simulate import Noise, Truth, measure, ternary
 
 AUTHORS = "The authors' compound"
 
 
 def one_compound(
     data: str = "", *, compound: str = "", seed: int = 1, **options: str
-) -> tuple["Curve", bool]:
+) -> tuple[Curve, bool]:
     """A curve with its runs merged, and whether it is the authors' own.
 
     It is `compound` (by default the first) in the file `data`, read with those of `options` that
     are not empty. With no file it is the authors' compound, or a simulated one under a banner.
     """
-    from hookfit import datasets
-    from hookfit.assay import read
-    from hookfit.design import merge_runs
-
     options = {name: value for name, value in options.items() if value}
     if data:
         curves = merge_runs(read(data, **options).curves())  # type: ignore[arg-type]
@@ -45,11 +44,7 @@ def one_compound(
     return replace(curve, compound=AUTHORS), True
 
 
-def _simulated_hook(seed: int) -> "Curve":
-    import numpy as np
-
-    from hookfit.simulate import Noise, Truth, measure, ternary
-
+def _simulated_hook(seed: int) -> Curve:
     truth = Truth("full hook", ternary(80, -6.0, 1.3, 2.0))
     noise, rng = Noise(sd=6, floor=0.5, shared=0.4), np.random.default_rng(seed)
     return measure(truth, noise, rng, controls=64, compound="Simulated compound")

@@ -4,13 +4,16 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import nbformat
+lazy import papermill
+lazy from jupyter_client import AsyncKernelManager
+lazy from jupyter_client.kernelspec import KernelSpecManager
+lazy from nbformat import NotebookNode
 
 from hookfit.errors import HookfitError
 from hookfit.notebooks.parameters import check_parameters, read_parameters
-
-if TYPE_CHECKING:
-    from nbformat import NotebookNode
 
 MAX_SOCKET_PATH = 100
 
@@ -21,8 +24,6 @@ class NotebookError(HookfitError):
 
 def default_parameters(notebook: Path) -> dict[str, Any]:
     """What the cell tagged `parameters` sets."""
-    import nbformat
-
     for cell in nbformat.read(notebook, as_version=4).cells:
         if "parameters" in cell.metadata.get("tags", ()):
             return read_parameters(cell.source)
@@ -37,13 +38,11 @@ def run_notebook(
     cwd: Path | None = None,
     env: Mapping[str, str] | None = None,
     progress: bool = False,
-) -> "NotebookNode":
+) -> NotebookNode:
     """Run `notebook` on this very Python, and save it with its outputs. Threads may share this.
 
     The kernel starts in `cwd`, with `env` added to its environment. `progress` counts cells.
     """
-    import papermill
-
     parameters = dict(parameters or {})
     check_parameters(parameters, default_parameters(notebook))
     output.parent.mkdir(parents=True, exist_ok=True)
@@ -75,9 +74,6 @@ def _literal(path: Path) -> str:
 
 
 def _kernel_manager(folder: Path, cwd: Path | None, env: Mapping[str, str]) -> type:
-    from jupyter_client import AsyncKernelManager
-    from jupyter_client.kernelspec import KernelSpecManager
-
     class PrivateKernel(AsyncKernelManager):
         def __init__(self, **options: Any) -> None:
             # With no folders to search, a user's own "python3" kernel cannot stand in for ours.

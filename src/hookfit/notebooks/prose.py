@@ -4,6 +4,8 @@ import re
 from textwrap import dedent
 from typing import Any
 
+lazy from IPython.display import display
+
 BANNER = "hookfit_banner"
 """The output metadata by which the page builder finds a banner."""
 
@@ -39,6 +41,4 @@ def unavailable(error: Exception, instead: str) -> None:
 
 
 def _display(markdown: str, metadata: dict[str, Any]) -> None:
-    from IPython.display import display
-
     display({"text/markdown": markdown}, metadata=metadata, raw=True)

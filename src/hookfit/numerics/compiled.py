@@ -10,24 +10,13 @@ from typing import Any
 import numba
 from platformdirs import user_cache_path
 
-_PACKAGE = Path(__file__).parents[1]
-_COMPILED_SOURCES = (
-    "numerics/*.py",
-    "engines/fast/*.py",
-    "models/*_kernel.py",
-    "diagnostics.py",
-    "estimates.py",
-    "curves.py",
-)
+from hookfit.numerics.sources import source_with_imports
 
 
 @cache
-def _cache_folder() -> str:
+def _cache_folder(module: str) -> str:
     # numba watches only the file that a function is in, not the files of those it calls.
-    digest = hashlib.sha256()
-    for pattern in _COMPILED_SOURCES:
-        for source in sorted(_PACKAGE.glob(pattern)):
-            digest.update(source.read_bytes())
+    digest = hashlib.sha256("".join(source_with_imports(module)).encode())
     root = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("hookfit") / "numba"
     return str(Path(root) / digest.hexdigest()[:16])
 
@@ -38,7 +27,7 @@ def cached(function: Callable[..., Any] | None = None, **options: Any) -> Any:
         return partial(cached, **options)
     options |= {"nogil": True, "error_model": "numpy"}
     config: Any = numba.config
-    configured, config.CACHE_DIR = config.CACHE_DIR, _cache_folder()
+    configured, config.CACHE_DIR = config.CACHE_DIR, _cache_folder(function.__module__)
     try:
         return numba.njit(cache=True, **options)(function)
     except RuntimeError:  # nowhere to write: compile in each process

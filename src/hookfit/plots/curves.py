@@ -1,7 +1,6 @@
 """Wells, fitted curves and their estimates."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -12,16 +11,14 @@ from hookfit.curves import Array, Curve
 from hookfit.plots.geometry import ESTIMATES, Band, Mark, band_of, jitter, place_estimate
 from hookfit.plots.style import COLOURS, PALETTE, axes_for, dose_axis, literal, styled
 from hookfit.wording import Row
-
-if TYPE_CHECKING:
-    from hookfit.fitting import CurveFit
+lazy from hookfit.fitting.fit import CurveFit
 
 RESPONSE_LABEL = "Change from vehicle (%)"
 RUN_COLOURS = [shade for shade in PALETTE if shade not in [COLOURS[name] for name in ESTIMATES]]
 _BAND_DRAWS = 1000
 
 
-def _listed(fit: "CurveFit | Sequence[CurveFit]") -> list["CurveFit"]:
+def _listed(fit: CurveFit | Sequence[CurveFit]) -> list[CurveFit]:
     return list(fit) if isinstance(fit, Sequence) else [fit]
 
 
@@ -74,7 +71,7 @@ def _draw_band(ax: Axes, band: Band, colour: str, label: str | None) -> None:
 
 @styled
 def plot_curve(
-    fit: "CurveFit | Sequence[CurveFit]",
+    fit: CurveFit | Sequence[CurveFit],
     *,
     ax: Axes | None = None,
     estimates: Sequence[str] = ESTIMATES,
@@ -147,7 +144,7 @@ def _draw_mark(ax: Axes, mark: Mark, colour: str) -> None:
 
 @styled
 def plot_curves(
-    fits: "Sequence[CurveFit | Sequence[CurveFit]]",
+    fits: Sequence[CurveFit | Sequence[CurveFit]],
     *,
     columns: int = 3,
     estimates: Sequence[str] = ("dc50", "dmax"),

@@ -1,15 +1,13 @@
 """Where a fit's band and estimates lie, whatever then draws them."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from hookfit.curves import Array
 from hookfit.wording import Row, describe, interval, qualifier, terms
-
-if TYPE_CHECKING:
-    from hookfit.fitting import CurveFit
+lazy from hookfit.fitting.fit import CurveFit
 
 ESTIMATES = ("dc50", "dmax", "pod")
 
@@ -25,12 +23,12 @@ class Band(NamedTuple):
     full_signal: float = 0.0
 
     @classmethod
-    def of_curves(cls, grid: Array, curves: Array) -> "Band":
+    def of_curves(cls, grid: Array, curves: Array) -> Band:
         low, median, high = np.quantile(curves, [0.025, 0.5, 0.975], axis=0)
         return cls(grid, low, median, high)
 
 
-def band_of(fit: "CurveFit", points: int, draws: int) -> Band:
+def band_of(fit: CurveFit, points: int, draws: int) -> Band:
     """The band of at most `draws` of a fit's curves, at `points` doses."""
     grid, full_signal = fit.curve.grid(points), 0.0
     if fit.model.baseline_is_vehicle and fit.curve.direction == "down":

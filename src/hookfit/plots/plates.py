@@ -10,7 +10,7 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
-from hookfit.assay.positions import ROWS, SHAPES, rows_and_columns
+from hookfit.assay.cells.positions import ROWS, SHAPES, rows_and_columns
 from hookfit.curves import Array
 from hookfit.errors import InputError
 from hookfit.plots.curves import RESPONSE_LABEL

@@ -44,7 +44,7 @@ _P = ParamSpec("_P")
 _T = TypeVar("_T")
 
 
-def styled(plot: Callable[_P, _T]) -> Callable[_P, _T]:
+def styled[**P, T](plot: Callable[_P, _T]) -> Callable[_P, _T]:
     """Make a function draw in hookfit's style, and leave the caller's own settings alone."""
 
     @wraps(plot)

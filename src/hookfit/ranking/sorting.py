@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from hookfit.calls import call_activity
 from hookfit.curves import Array, Direction
 from hookfit.errors import InputError
+from hookfit.fitting.calls import call_activity
 from hookfit.models.base import Draws
 from hookfit.ranking.ranks import Ranking
 from hookfit.ranking.scores import Desirability, Scale, Score, choose_score

@@ -6,12 +6,14 @@ import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import nbformat
 
 from hookfit.errors import HookfitError, InputError
-
-if TYPE_CHECKING:
-    from hookfit.results import Results
+lazy from hookfit.notebooks import NotebookError, run_notebook
+lazy from hookfit.report.workbook import write_workbook
+lazy from hookfit.results.results import Results
 
 BOOK = Path(__file__).with_name("book")
 NOTEBOOK = BOOK / "report.ipynb"
@@ -28,14 +30,12 @@ _BAR: Any = {
 }
 
 
-def write_report(results: "Results", *, progress: bool = False) -> Path:
+def write_report(results: Results, *, progress: bool = False) -> Path:
     """Add the report, workbook and figures to the results' folder, and return the page's path.
 
     An earlier report stays as it is until the new one is complete. The `report` folder needs
     nothing outside itself, and its page no network.
     """
-    from hookfit.report.workbook import write_workbook
-
     if results.folder is None:
         raise InputError("A report is made from stored results. Give fit(..., out=FOLDER) first.")
     with results.adding_files() as staging:
@@ -51,10 +51,6 @@ def write_report(results: "Results", *, progress: bool = False) -> Path:
 
 def _execute(folder: Path, executed: Path, figures: Path, progress: bool) -> None:
     """Run the notebook, and keep the user's own folders out of the copy that is sent on."""
-    import nbformat
-
-    from hookfit.notebooks import NotebookError, run_notebook
-
     parameters = {"results": ".", "figures": str(figures.relative_to(folder))}
     # The folder may have come from someone else, so nothing in it may be imported.
     env = {"PYTHONSAFEPATH": "1"}

@@ -5,7 +5,7 @@ from collections import Counter
 
 from hookfit.report.markup import Cell, Section, call, estimate, number, section, table
 from hookfit.report.screen import Screen
-from hookfit.selectivity import choose_primary
+from hookfit.results.selectivity import choose_primary
 from hookfit.wording import Row, qualifier
 
 MOST_COLUMNS = 24

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
+lazy from itables import options
 
 from hookfit.wording import Row, count, describe, format_chance, interval, qualifier
 
@@ -155,8 +156,6 @@ def section(template: str, **values: Any) -> Section:
 
 def assets() -> Section:
     """The styles and scripts that the other sections need, DataTables among them."""
-    from itables import options
-
     bundle = Path(options.dt_bundle)
     return section(
         "assets.html",

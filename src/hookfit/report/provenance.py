@@ -1,12 +1,9 @@
 """How the results were made, for the page and the workbook."""
 
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from hookfit.results import Results
+lazy from hookfit.results.results import Results
 
 
-def provenance_facts(results: "Results") -> list[tuple[str, str]]:
+def provenance_facts(results: Results) -> list[tuple[str, str]]:
     """The command, input hashes, settings and versions, each under a label."""
     record = results.provenance
 

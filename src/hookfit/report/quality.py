@@ -3,10 +3,10 @@
 import pandas as pd
 from matplotlib.colors import to_hex
 
-from hookfit.assay import qc
-from hookfit.diagnostics import MAX_R_HAT, MIN_ESS
+from hookfit.assay.wells import qc
+from hookfit.fitting.diagnostics import MAX_R_HAT, MIN_ESS
 from hookfit.plots.plates import HEAT, KEY, map_plate
-from hookfit.pooling import natural_key
+from hookfit.pooling.runs import natural_key
 from hookfit.report import drawings
 from hookfit.report.markup import (
     Card,

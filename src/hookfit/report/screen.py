@@ -3,21 +3,19 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from hookfit.curves import Curve
-from hookfit.diagnostics import Convergence
+from hookfit.fitting.diagnostics import Convergence
 from hookfit.plots.geometry import Band, band_of
 from hookfit.ranking import Ranking
 from hookfit.report.drawings import Wells
 from hookfit.report.markup import Cell
 from hookfit.wording import Row, terms
-
-if TYPE_CHECKING:
-    from hookfit.results import Results
+lazy from hookfit.results.results import Results
 
 MOST_GROUPS = 48
 """The groups that get figures and a retest plan; the tables cover all."""
@@ -47,7 +45,7 @@ class Group:
 class Screen:
     """What every section is made from."""
 
-    def __init__(self, results: "Results"):
+    def __init__(self, results: Results):
         self.results = results
         self.by = tuple(results.by)
         self.potency, self.depth = terms(results.direction)

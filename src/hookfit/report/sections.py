@@ -7,8 +7,8 @@ from typing import Any
 
 from hookfit import examples
 from hookfit.assay.options import listed
-from hookfit.calls import HOOK_POINTS
 from hookfit.errors import InputError
+from hookfit.fitting.calls import HOOK_POINTS
 from hookfit.notebooks import simulated
 from hookfit.report.comparisons import runs, selectivity
 from hookfit.report.decision import attention, overview, ranking, retest
@@ -18,8 +18,8 @@ from hookfit.report.markup import Section, assets, section
 from hookfit.report.provenance import provenance_facts
 from hookfit.report.quality import diagnostics, left_out, plates
 from hookfit.report.screen import Screen
-from hookfit.results import load
-from hookfit.screening import fit
+from hookfit.results.analysis import fit
+from hookfit.results.results import load
 
 __all__ = [
     "assets",

@@ -2,7 +2,6 @@
 
 import math
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pandas as pd
 from xlsxwriter import Workbook
@@ -10,14 +9,12 @@ from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
 from hookfit.report.provenance import provenance_facts
-
-if TYPE_CHECKING:
-    from hookfit.results import Results
+lazy from hookfit.results.results import Results
 
 _ROWS_A_SHEET = 1_048_575
 
 
-def write_workbook(results: "Results", path: Path) -> None:
+def write_workbook(results: Results, path: Path) -> None:
     """A sheet for each table, the summary first, then the wells and how all was made."""
     about = [*(("Note", note) for note in results.notes), *provenance_facts(results)]
     tables = results.tables()

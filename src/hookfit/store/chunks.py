@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -17,10 +17,10 @@ from hookfit.settings import Settings
 from hookfit.store.archive import INDEX, pack, unpack
 from hookfit.store.files import write_atomically
 from hookfit.store.keys import ANY_DIGEST, digest
-
-if TYPE_CHECKING:
-    from hookfit.fitting import CurveFit
-    from hookfit.models.base import Draws
+lazy from hookfit.fitting.diagnostics import Convergence
+lazy from hookfit.fitting.fit import CurveFit
+lazy from hookfit.models import get_model
+lazy from hookfit.models.base import Draws
 
 Record = dict[str, Any]
 """What is kept of a fit beside its draws: its `row` of estimates and its `flags`."""
@@ -29,7 +29,7 @@ PATTERN = f"fits-{ANY_DIGEST}.npz"
 DAMAGE = (zipfile.BadZipFile, EOFError, KeyError, ValueError)
 
 
-def pack_chunk(fits: Mapping[str, tuple["CurveFit", Record]]) -> bytes:
+def pack_chunk(fits: Mapping[str, tuple[CurveFit, Record]]) -> bytes:
     """One file's content, from fits and their records by key.
 
     All estimates share one array (estimate, chain, draw), because ranking reads every one of them.
@@ -51,14 +51,14 @@ def chunk_name(keys: Iterable[str]) -> str:
     return f"fits-{digest(list(keys))}.npz"
 
 
-def _as_record(draws: "Draws") -> np.ndarray:
+def _as_record(draws: Draws) -> np.ndarray:
     fields = [
         (k, np.float32 if v.dtype.kind == "f" else v.dtype, v.shape) for k, v in draws.items()
     ]
     return np.array(tuple(draws.values()), fields)
 
 
-def _from_record(record: np.ndarray) -> "Draws":
+def _from_record(record: np.ndarray) -> Draws:
     found = {name: record[name] for name in record.dtype.names or ()}
     return {k: v.astype(float if v.dtype.kind == "f" else v.dtype) for k, v in found.items()}
 
@@ -100,25 +100,21 @@ class FitStore:
             write_atomically(self.directory / name, chunk)
         self.files |= dict.fromkeys(keys, name)
 
-    def copy_to(self, directory: Path) -> "FitStore":
+    def copy_to(self, directory: Path) -> FitStore:
         """The same fits in another directory."""
         if directory != self.directory:
             for name in set(self.files.values()):
                 write_atomically(directory / name, (self.directory / name).read_bytes())
         return FitStore(directory, self.files)
 
-    def estimates(self, key: str) -> "Draws":
+    def estimates(self, key: str) -> Draws:
         """One fit's estimates, with axes (chain, draw)."""
         index, estimates = _read_estimates(self.directory / self.files[key])
         block = estimates[..., slice(*index["fits"][key]["draws"])]
         return dict(zip(index["estimates"], block.astype(float), strict=True))
 
-    def fit(self, key: str, curve: Curve, settings: Settings) -> "CurveFit":
+    def fit(self, key: str, curve: Curve, settings: Settings) -> CurveFit:
         """The whole of one fit."""
-        from hookfit.diagnostics import Convergence
-        from hookfit.fitting import CurveFit
-        from hookfit.models import get_model
-
         path = self.directory / self.files[key]
         parameters, stats = read_stored(path, f"{key}/parameters", f"{key}/stats")
         row = _read_estimates(path)[0]["fits"][key]["row"]

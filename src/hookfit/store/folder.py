@@ -46,7 +46,7 @@ class Folder:
             manifest = json.loads(file.read_bytes())
             if (version := manifest["format"]) == FORMAT:
                 return {name: manifest[name] for name in empty}
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             raise InputError(f"{file} is damaged or not hookfit's. Use another folder.") from None
         raise InputError(
             f"{self.path} holds results in format {version}, and this version of hookfit reads "
@@ -72,7 +72,7 @@ class Folder:
         return (self.manifest["screen"] or {}).get("request") == request
 
     @contextmanager
-    def writing(self) -> Iterator["Folder"]:
+    def writing(self) -> Iterator[Folder]:
         """Hold the folder's lock, which the system releases even after a kill."""
         self.draws.mkdir(parents=True, exist_ok=True)
         try:
@@ -88,7 +88,7 @@ class Folder:
             yield self
 
     @contextmanager
-    def claiming(self, request: dict[str, str], names: Iterable[str]) -> Iterator["Folder"]:
+    def claiming(self, request: dict[str, str], names: Iterable[str]) -> Iterator[Folder]:
         """Begin or resume `request` (a hash of each of its parts), which will write `names`."""
         if not self.draws.exists():
             self.check_replaceable(names)  # a refusal then leaves nothing behind

@@ -5,20 +5,15 @@ import json
 from collections.abc import Iterable
 from dataclasses import asdict
 from functools import cache
-from pathlib import Path
 from typing import Any
 
-from hookfit.curves import Curve
+from hookfit.curves import WELL_DETAILS, Curve
+from hookfit.engines.stan_compile import PROGRAMS
+from hookfit.numerics.sources import source_with_imports
 from hookfit.settings import Settings
 
 ANY_DIGEST = "[0-9a-f]" * 32
 """A glob pattern for what `digest` returns."""
-
-_PACKAGE = Path(__file__).parents[1]
-_FITTING_CODE = (
-    *("calls.py", "curves.py", "diagnostics.py", "estimates.py", "fitting.py", "settings.py"),
-    *("flags.py", "worker.py", "engines/**/*.py", "models/**/*.py", "numerics/**/*.py"),
-)
 
 
 def digest(value: Any, *blobs: bytes) -> str:
@@ -32,13 +27,8 @@ def digest(value: Any, *blobs: bytes) -> str:
 @cache
 def code_digest() -> str:
     """A hash of the Python and Stan source that fits a curve."""
-    paths = [path for pattern in _FITTING_CODE for path in sorted(_PACKAGE.glob(pattern))]
-    # The Stan programs lie inside an installed package, and at the top of a checkout.
-    for folder in (_PACKAGE / "stan", _PACKAGE.parents[1] / "stan"):
-        if programs := sorted(folder.rglob("*.stan*")):
-            paths += programs
-            break
-    return digest([path.read_text("utf-8") for path in paths])
+    programs = [path.read_text("utf-8") for path in sorted(PROGRAMS.rglob("*.stan"))]
+    return digest([source_with_imports("hookfit.screening.worker"), programs])
 
 
 def fit_keys(curves: Iterable[Curve], settings: Settings) -> list[str]:
@@ -50,6 +40,6 @@ def fit_keys(curves: Iterable[Curve], settings: Settings) -> list[str]:
 def curve_digest(curve: Curve) -> str:
     """A hash of a curve's name and wells."""
     labels = [curve.compound, curve.group, curve.run, curve.direction]
-    return digest(
-        labels, *(a.tobytes() for a in (curve.log10_conc, curve.response, curve.controls))
-    )
+    arrays = ("log10_conc", "response", "controls")
+    details = [getattr(curve, name).tolist() for name in WELL_DETAILS]
+    return digest([labels, details], *(getattr(curve, name).tobytes() for name in arrays))

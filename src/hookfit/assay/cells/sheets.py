@@ -1,0 +1,152 @@
+"""A sheet of cells, whatever kind of file it came from, and the numbers in it."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hookfit.assay.cells.text import Cells, each, filled, quoted
+from hookfit.curves import Array
+from hookfit.errors import InputError
+
+_EXPONENT = r"(?:[eE][+-]?\d+)?"
+_POINT = re.compile(rf"[+-]?(?:\d+\.?\d*|\.\d+|[1-9]\d{{0,2}}(?:,\d{{3}})+(?:\.\d*)?){_EXPONENT}")
+_COMMA = re.compile(rf"[+-]?(?:\d+,?\d*|,\d+|[1-9]\d{{0,2}}(?:\.\d{{3}})+(?:,\d*)?){_EXPONENT}")
+_EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_THOUSANDS_GAP = re.compile(r"(?<=\d)[ '’](?=\d{3}(?!\d))")
+_LONGEST_NUMBER = 60
+_ENOUGH_EVIDENCE = 1000
+STRUCK_OUT = "struck out"
+
+
+class Exact(str):
+    """The text of a cell that was stored as a number, so its point is a decimal point."""
+
+    __slots__ = ()
+
+
+def _plain(text: str) -> str:
+    if text.isascii() and " " not in text and "'" not in text:
+        return text
+    text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("–", "-")
+    return _THOUSANDS_GAP.sub("", text).strip()
+
+
+def to_number(text: str, decimal: str = ".") -> float:
+    """The number in a cell, or NaN. `decimal` only decides forms such as 1,234."""
+    if isinstance(text, Exact):
+        return float(text)
+    if len(text) > _LONGEST_NUMBER:
+        return math.nan
+    if decimal == "." and text[-1:].isdigit() and "_" not in text:
+        try:
+            return float(text)
+        except ValueError:
+            pass
+    text = _plain(text)
+    if (decimal == "," or not _POINT.fullmatch(text)) and _COMMA.fullmatch(text):
+        return float(text.replace(".", "").replace(",", "."))
+    return float(text.replace(",", "")) if _POINT.fullmatch(text) else math.nan
+
+
+def is_number(text: str) -> bool:
+    """Whether the cell holds a number, with or without a percent sign."""
+    return not math.isnan(to_number(text.removesuffix("%").rstrip()))
+
+
+def _decimal_mark(texts: Iterable[str]) -> str | None:
+    """The mark of the cells that can be read only one way, if they agree."""
+    marks: list[str] = []
+    for text in texts:
+        if ("." in text or "," in text) and not isinstance(text, Exact):
+            text = _plain(text[:_LONGEST_NUMBER])
+            point, comma = _POINT.fullmatch(text), _COMMA.fullmatch(text)
+            if bool(point) != bool(comma):
+                marks.append("." if point else ",")
+            if len(marks) == _ENOUGH_EVIDENCE:
+                break
+    return marks[0] if len(set(marks)) == 1 else None
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """The rows that hold anything, as trimmed text.
+
+    Attributes:
+        file: The name under which the input is reported.
+        stem: That name without its extension.
+        name: The sheet's name in a workbook; empty otherwise.
+        cells: Text by row and column.
+        lines: Each row's number as the user sees it.
+        widths: The fields on each row of a text file.
+        decimal: The decimal mark, if the user stated it.
+        separator: What parts the fields of a text file.
+        kind: `table`, `hidden` or `prism`.
+    """
+
+    file: str
+    stem: str
+    name: str
+    cells: Cells
+    lines: NDArray[np.intp]
+    widths: NDArray[np.intp]
+    decimal: str | None = None
+    separator: str = ""
+    kind: str = "table"
+
+    @cached_property
+    def label(self) -> str:
+        """The file and sheet, for messages."""
+        return f"{self.file}, sheet {quoted(self.name)}" if self.name else self.file
+
+    def place(self, row: int) -> str:
+        """Where a row is, for messages."""
+        return f"{self.label}, row {self.lines[row]}"
+
+    def places(self, rows: Any) -> Cells:
+        """Where each of many rows is."""
+        return np.array([f"{self.label}, row {n}" for n in self.lines[rows].tolist()], dtype=object)
+
+    def numbers(self, texts: Cells, places: Cells) -> Array:
+        """The numbers in some of this sheet's cells; NaN for any other text."""
+        distinct = dict.fromkeys(texts.tolist())
+        doubtful = (t for t in distinct if not isinstance(t, Exact) and _EITHER.fullmatch(t))
+        decimal = self.decimal
+        if not decimal and (doubt := min(doubtful, key=lambda t: "." in t, default=None)):
+            decimal = _decimal_mark(distinct) or _decimal_mark(self.cells.flat)
+            if not decimal and ("," in doubt or self.separator != ","):
+                raise InputError(
+                    f"{places[np.argmax(texts == doubt)]}: {quoted(doubt)} could have a decimal "
+                    "mark or a thousands mark, and no other number settles it. Name the decimal "
+                    "mark with --decimal . or --decimal ,"
+                )
+        return each(texts, lambda text: to_number(text, decimal or "."), float)
+
+    def readings(self, texts: Cells, places: Cells) -> tuple[Array, Cells]:
+        """Each cell's reading, and the reason where it has none (N/A, OVRFLW)."""
+        values, reasons = self.numbers(texts, places), filled(len(texts))
+        marked = np.flatnonzero(np.isnan(values))
+        values[marked] = self.numbers(each(texts[marked], _without_marks), places[marked])
+        # Prism marks a struck-out value with an asterisk when it is copied or exported.
+        reasons[marked[each(texts[marked], lambda text: text.endswith("*"), bool)]] = STRUCK_OUT
+        missing = ~(np.abs(values) < 1e100)
+        values[missing] = np.nan
+        for index in np.flatnonzero(missing):
+            text = texts[index]
+            if text[:1] not in "<>#" and any(character.isdigit() for character in text):
+                raise InputError(
+                    f"{places[index]}: the reading {quoted(text)} is not a usable number. Leave "
+                    "only the number in the cell, or N/A if there is none."
+                )
+            reasons[index] = f"the reading is {quoted(text)}" if text else "no reading"
+        return values, reasons
+
+
+def _without_marks(text: str) -> str:
+    return text.rstrip("%* ")

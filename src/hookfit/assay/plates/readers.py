@@ -1,0 +1,187 @@
+"""Plate-reader files: which plate each grid or list is, and which of them to believe."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from hookfit.assay.cells.files import Inputs
+from hookfit.assay.cells.limits import check_limit
+from hookfit.assay.cells.sheets import Sheet, is_number
+from hookfit.assay.cells.text import key, name_key, quoted, some
+from hookfit.assay.plates.grids import Grid, find_grids
+from hookfit.assay.plates.well_lists import find_lists
+from hookfit.assay.tables.headers import field_of
+from hookfit.errors import InputError
+
+_INSTRUMENT_SHEET = re.compile(r"(microplate|table)?endpoint|resultsheet|magellansheet1")
+"""Sheets that BMG MARS and Tecan software write."""
+_NOT_INSTRUMENTS = "it is not the instrument's own sheet"
+_MAP_FIELDS = (("concentration", True), ("compound", True))
+
+
+def read_plates(files: Sequence[list[Sheet]], known: Sequence[str], inputs: Inputs) -> pd.DataFrame:
+    """`plate`, `well`, `signal`, `unread` and `source` of every reading.
+
+    `known` are the plate names in the layout and the `--plates` table.
+    """
+    names = {name_key(name): name for name in known if name}
+    plates: dict[str, list[Grid]] = defaultdict(list)
+    spelling: dict[str, str] = {}
+    for sheets in files:
+        grids = _chosen_grids(sheets, names, inputs)
+        for grid in grids:
+            name = _plate_of(grid, grids, names, len(files) == 1)
+            plates[spelling.setdefault(name_key(name), name)].append(grid)
+    check_limit(
+        "wells", sum(max(len(g.wells) for g in same) for same in plates.values()), "The run"
+    )
+    exports = {sheet.file for sheets in files for sheet in sheets if _is_instruments(sheet)}
+    readings = {plate: _reconcile(plate, grids, exports, inputs) for plate, grids in plates.items()}
+    seen: dict[bytes, str] = {}
+    for plate, wells in readings.items():
+        twin = seen.setdefault(wells.signal.to_numpy().tobytes(), plate)
+        if twin != plate and wells.signal.nunique() > 10:
+            raise InputError(
+                f"{plates[plate][0].sheet.label}: plates {some([twin, plate])} have the very same "
+                "readings, so one is a copy. Leave it out, or choose the original with --sheet."
+            )
+    return pd.concat(readings.values(), ignore_index=True)
+
+
+def _is_instruments(sheet: Sheet) -> bool:
+    return bool(_INSTRUMENT_SHEET.fullmatch(key(sheet.name)))
+
+
+def _chosen_grids(sheets: list[Sheet], known: dict[str, str], inputs: Inputs) -> list[Grid]:
+    """The grids and lists of numbers in one file, narrowed by `--sheet`."""
+    grids, is_export = [], any(map(_is_instruments, sheets))
+    for sheet in sheets:
+        if sheet.kind == "hidden" and not inputs.is_chosen(sheet):
+            inputs.notes.append(f"Skipped {sheet.label}: it is hidden.")
+            continue
+        is_extra = is_export and not _is_instruments(sheet) and not inputs.is_chosen(sheet)
+        try:
+            found = find_lists(sheet, inputs) or find_grids(sheet)
+        except InputError:
+            if not is_extra:
+                raise
+            found = []
+        found = [grid for grid in found if any(map(is_number, grid.texts))]
+        found = [grid for grid in found if field_of(grid.title) not in _MAP_FIELDS]
+        # Beside an export, a sheet that names no plate is someone's working, not another plate.
+        is_plate = any(grid.barcodes for grid in found) or _named_in(sheet.name, known)
+        if found and is_extra and not is_plate:
+            inputs.notes.append(f"Skipped {sheet.label}: {_NOT_INSTRUMENTS}.")
+            continue
+        if not found:
+            inputs.notes.append(f"Skipped {sheet.label}: it has no readings by well.")
+        grids += found
+    if not grids:
+        raise InputError(
+            f"{sheets[0].file}: no readings by well were found. With --layout, each file needs a "
+            "grid with columns 1, 2, … and rows A, B, …, or a list with a Well column."
+        )
+    if not inputs.options.sheet:
+        return grids
+    wanted = [name_key(name) for name in inputs.options.sheet]
+    on_sheets = [grid for grid in grids if inputs.is_chosen(grid.sheet)]
+    wanted = [name for name in wanted if all(name != name_key(g.sheet.name) for g in on_sheets)]
+    pool = on_sheets or grids
+    chosen = (
+        [grid for grid in pool if name_key(grid.title) in wanted]
+        or [grid for grid in pool if any(name in name_key(grid.title) for name in wanted)]
+        or on_sheets
+    )
+    if not chosen and len(grids) > 1:
+        raise InputError(
+            f"{sheets[0].file} has no sheet or grid called {some(inputs.options.sheet)}. It has "
+            f"{some((n for grid in grids for n in (grid.sheet.name, grid.title) if n), 12)}."
+        )
+    for grid in grids:
+        if chosen and grid not in chosen:
+            inputs.notes.append(f"Skipped {_describe(grid)}: --sheet does not name it.")
+    return chosen or grids
+
+
+def _plate_of(grid: Grid, neighbours: list[Grid], known: dict[str, str], is_only_file: bool) -> str:
+    """By barcode or title, sheet name or file name, which must not name different known plates."""
+    sheet = grid.sheet
+    # EnVision's plate counter would match a plate called 1 in every file.
+    barcodes = [code for i, code in enumerate(grid.barcodes) if i == 0 or not code.isdecimal()]
+    is_alone = len({tuple(other.barcodes[:1]) for other in neighbours}) == 1
+    numbers = [key(code).removeprefix("plate") for code in barcodes if not is_alone]
+    inside = [known[k] for k in map(name_key, barcodes + grid.captions + numbers) if k in known][:1]
+    by_sheet, by_file = _named_in(sheet.name, known), _named_in(sheet.stem, known)
+    claims = inside + by_sheet + (by_file if is_alone and not by_sheet else [])
+    if len(set(claims)) > 1:
+        raise InputError(
+            f"{_describe(grid)}: the barcode, sheet name and file name point to different plates "
+            f"({some(claims)}). Correct the one that is wrong."
+        )
+    if claims:
+        return claims[0]
+    if barcodes:
+        is_counter = barcodes[0].isdecimal() and len(barcodes[0]) < 3
+        is_counter |= bool(re.fullmatch(r"plate\d{1,2}", key(barcodes[0])))
+        if not is_counter:
+            return barcodes[0]
+    sheet_names = {other.sheet.name for other in neighbours}
+    is_export = any(_is_instruments(other.sheet) for other in neighbours)
+    parts = [sheet.name] * (len(sheet_names) > 1 and not is_export) + barcodes[:1] * (not is_alone)
+    name = " ".join(parts if parts and is_only_file else [sheet.stem, *parts])
+    return known.get(name_key(name), name)
+
+
+def _named_in(text: str, known: dict[str, str]) -> list[str]:
+    """The known plates that a file or sheet name is, or holds as whole words."""
+    text = name_key(text)
+    if text in known:
+        return [known[text]]
+    edges = [found.span() for found in re.finditer(r"[^\W_]+", text)]
+    parts = {text[start:stop] for start, _ in edges for _, stop in edges}
+    # A short number in a file name is more often a date than a plate.
+    found = [p for p in parts if p in known and (len(p) > 4 or not p.isdecimal())]
+    return sorted(known[p] for p in found if not any(p != other and p in other for other in found))
+
+
+def _describe(grid: Grid) -> str:
+    return grid.sheet.place(grid.top) + (f" ({quoted(grid.title)})" if grid.title else "")
+
+
+def _readings(grid: Grid) -> pd.DataFrame:
+    places = grid.sheet.places(grid.rows) + ", well " + grid.wells
+    signal, unread = grid.sheet.readings(grid.texts, places)
+    wells = pd.DataFrame({"well": grid.wells, "unread": unread, "source": places}, dtype=object)
+    return wells.assign(signal=signal)[grid.texts != ""]
+
+
+def _reconcile(plate: str, grids: list[Grid], exports: set[str], inputs: Inputs) -> pd.DataFrame:
+    """One reading a well. Grids may repeat or complete each other, but not disagree."""
+    skipped = []
+    if any(_is_instruments(grid.sheet) for grid in grids):
+        skipped = [g for g in grids if g.sheet.file in exports and not _is_instruments(g.sheet)]
+    grids = [grid for grid in grids if grid not in skipped]
+    wells = _readings(grids[0])
+    inputs.notes.append(f"Read plate {quoted(plate)} from {_describe(grids[0])}.")
+    for grid in grids[1:]:
+        more = _readings(grid)
+        both = wells.merge(more, on="well")
+        differs = ~np.isclose(both.signal_x, both.signal_y, rtol=1e-9, atol=0, equal_nan=True)
+        if differs.any():
+            raise InputError(
+                f"Plate {quoted(plate)} has readings that disagree, first at well "
+                f"{both.well[differs].iloc[0]}: {_describe(grids[0])} and {_describe(grid)}. "
+                "Choose with --sheet, by sheet name or grid title. If they are different plates, "
+                "give each its own barcode, or list their titles or file names in --plates."
+            )
+        wells = pd.concat([wells, more[~more.well.isin(wells.well)]])
+        inputs.notes.append(
+            f"Skipped {_describe(grid)}: it repeats the readings of plate {quoted(plate)}."
+            if len(both) == len(more)
+            else f"Read more of plate {quoted(plate)} from {_describe(grid)}."
+        )
+    inputs.notes += [f"Skipped {_describe(g)}: {_NOT_INSTRUMENTS}." for g in skipped]
+    return wells.assign(plate=plate)

@@ -1,0 +1,1 @@
+"""Tables that hold their own doses."""

@@ -1,0 +1,197 @@
+"""Find the table on a sheet: its header, its rows, and which column is which."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hookfit.assay.cells.files import Inputs
+from hookfit.assay.cells.sheets import Sheet, is_number
+from hookfit.assay.cells.text import Cells, each, filled, key, quoted
+from hookfit.assay.tables.doses import is_dose, is_unit
+from hookfit.assay.tables.headers import find_fields, only_column
+from hookfit.assay.tables.roles import EXTRA, is_role
+from hookfit.errors import InputError
+
+PREAMBLE_ROWS = 200
+"""How far down a sheet its header may be."""
+
+HEADING = "heading"
+"""The name under which titles between or above parts of a table act as a column."""
+
+_TOTALS = frozenset(["total", "totals", "grandtotal", "sum", "mean", "average", "sd", "stdev"])
+Fields = dict[str, list[int]]
+
+
+class NoTableError(InputError):
+    """A sheet that holds no table of the kind sought; in a workbook it is skipped."""
+
+
+@dataclass
+class Table:
+    """The `rows` of a sheet under the header on row `top`, and the title above each."""
+
+    sheet: Sheet
+    top: int
+    headers: list[str]
+    fields: Fields
+    rows: NDArray[np.intp]
+    headings: Cells
+    subheaders: list[str] | None = None
+
+    @property
+    def where(self) -> str:
+        """The header's place, for messages."""
+        return self.sheet.place(self.top)
+
+    def column(self, index: int) -> Cells:
+        """One column's cells."""
+        return self.sheet.cells[self.rows, index]
+
+    def header(self, field: str) -> str:
+        """A field's header; empty if the table lacks the field."""
+        return self.headers[self.fields[field][0]] if field in self.fields else ""
+
+    def others(self) -> list[int]:
+        """The columns that hold something and are no field."""
+        taken = {index for indices in self.fields.values() for index in indices}
+        return [i for i in range(len(self.headers)) if i not in taken and self.column(i).any()]
+
+    def cells(self, values: frozenset[int] = frozenset()) -> dict[str, Cells]:
+        """Each field's cells, and those of the user's own columns other than `values`."""
+        cells = {
+            field: self.column(only_column(field, indices, self.headers, self.where))
+            for field, indices in self.fields.items()
+        }
+        for index in self.others():
+            if index not in values:
+                name = self.headers[index] or f"column {index + 1}"
+                cells[EXTRA + name + "'" * (EXTRA + name in cells)] = self.column(index)
+        if len(set(self.headings)) > 1:
+            cells[EXTRA + HEADING] = self.headings
+        return cells
+
+
+def find_header(sheet: Sheet, inputs: Inputs, fits: Callable[[int, Fields], bool]) -> int | None:
+    """The row that names most fields among those that fit; title rows name fewer."""
+    best, most, data_rows = None, 0.0, 0
+    for row, cells in enumerate(sheet.cells[:PREAMBLE_ROWS].tolist()):
+        # Rows of data under a header make it a table, never the preamble of a later one.
+        data_rows += best is not None and sum(map(is_dose, cells)) > 1
+        if data_rows > 2:
+            break
+        fields = find_fields(cells, inputs)
+        # Of two adjacent rows, the lower is the header and the upper groups its columns.
+        score = len(fields) + 0.5 * (best == row - 1 and sum(map(bool, cells)) > 1)
+        if fields and score > most and fits(row, fields):
+            best, most, data_rows = row, len(fields), 0
+    return best
+
+
+def is_mostly(cells: Cells, test: Callable[[str], bool]) -> bool:
+    """Whether at least half of the cells that hold anything pass, judged on the first few."""
+    sample = cells[cells != ""][:200]
+    return len(sample) > 0 and 2 * sum(map(test, sample)) >= len(sample)
+
+
+def table_at(
+    sheet: Sheet,
+    top: int,
+    inputs: Inputs,
+    headers: list[str] | None = None,
+    skip: int = 0,
+    *,
+    every_row: bool = False,
+) -> Table:
+    """The table under row `top` and `skip` more header rows, less titles, footnotes and totals."""
+    is_across = headers is not None
+    headers = headers or sheet.cells[top].tolist()
+    rows = np.arange(top + 1 + skip, len(sheet.cells))
+    body = sheet.cells[rows]
+    is_filled = body != ""
+    first = body[np.arange(len(rows)), is_filled.argmax(axis=1)]
+    is_note = np.zeros(len(rows), bool)
+    if sum(map(bool, sheet.cells[top])) > 1 and not every_row:
+        # One text, alone or merged across the table.
+        is_note = ((body == first[:, None]) | ~is_filled).all(axis=1)
+        is_note[is_note] = ~each(first[is_note], is_dose, bool)
+    is_note |= each(first, lambda text: text.startswith("```"), bool)
+    for index in range(len(rows) - 1, 0, -1):
+        is_total = key(first[index]) in _TOTALS and (first == first[index]).sum() == 1
+        if not (is_note[index] or is_total):
+            break
+        is_note[index] = True
+    is_header = (body == sheet.cells[top]).all(axis=1)
+    if is_note.any():
+        inputs.notes.append(
+            f"{sheet.place(rows[is_note][0])}: skipped {quoted(first[is_note][0])} as a title, "
+            "note "
+            "or total" + (f", and {is_note.sum() - 1} more rows." if is_note.sum() > 1 else ".")
+        )
+    titles = filled(len(rows) + 1, next(filter(None, sheet.cells[top - 1]), "") if top else "")
+    titles[1:][is_note] = first[is_note]
+    headings = titles[np.maximum.accumulate(np.where(is_note, np.arange(1, len(rows) + 1), 0))]
+    is_data = ~is_note & ~is_header
+    if not is_data.any():
+        raise NoTableError(f"{sheet.place(top)}: there are no rows under the header")
+    if (spills := is_data & is_filled[:, sheet.widths[top : top + skip + 1].max() :].any(1)).any():
+        raise InputError(
+            f"{sheet.place(rows[spills][0])} has more cells than the header. Put quotes around "
+            "cells that hold the separator (such as a decimal comma), or name every column."
+        )
+    table = Table(
+        sheet, top, headers, find_fields(headers, inputs), rows[is_data], headings[is_data]
+    )
+    for field in ("concentration", "compound") if is_across else ("concentration",):
+        for index in table.fields.get(field, ()):
+            if (again := table.column(index) == sheet.cells[top, index]).any():
+                raise InputError(
+                    f"{sheet.place(table.rows[again][0])}: a second table starts here, under other "
+                    "headers. Put each table on a sheet or in a file of its own."
+                )
+    for index in table.others():
+        is_vague = key(headers[index]) in ("type", "content", "control", "class", "category")
+        if is_vague and "role" not in table.fields and any(map(is_role, set(table.column(index)))):
+            table.fields["role"] = [index]
+    return table
+
+
+def dose_table(sheet: Sheet, inputs: Inputs, also: str = "concentration") -> Table | None:
+    """The table that has a column of doses (and the field `also`), if there is one."""
+
+    def fits(row: int, fields: Fields) -> bool:
+        if not {"concentration", also} <= set(fields):
+            return False
+        below = sheet.cells[row + 1 : row + 2 * PREAMBLE_ROWS, fields["concentration"]]
+        holds_doses = is_mostly(below.ravel(), lambda text: is_dose(text) or is_role(text))
+        # "Concentration (nM)" may also stand above or beside a row of doses.
+        beside = sum(
+            is_dose(cell) and not re.fullmatch(r"0\d+|\d{5,}", cell) for cell in sheet.cells[row]
+        )
+        is_plain = len(fields) > 1 and "response" in fields and not beside
+        return (holds_doses or is_plain) and len(set(sheet.cells[row]) - {""}) > 1
+
+    if (top := find_header(sheet, inputs, fits)) is None:
+        return None
+    headers, below = sheet.cells[top].tolist(), sheet.cells[top + 1 : top + 2].ravel().tolist()
+    fields = find_fields(headers, inputs)
+    if not below or not _continues_header(headers, below, fields):
+        return table_at(sheet, top, inputs)
+    table, dose = table_at(sheet, top, inputs, skip=1), fields["concentration"][0]
+    table.headers[dose] += f" ({below[dose]})" if below[dose] not in ("", headers[dose]) else ""
+    table.subheaders = below
+    return table
+
+
+def _continues_header(headers: list[str], below: list[str], fields: Fields) -> bool:
+    """Whether the row under the header holds units, or replicates under compounds' names."""
+    own = ["" if low == high else low for low, high in zip(below, headers, strict=True)]
+    dose = own[fields["concentration"][0]]
+    if is_unit(dose):
+        return True
+    names_a_well = any(own[fields[f][0]] for f in ("compound", "well", "role") if f in fields)
+    numbers = {cell for cell in own if is_number(cell)}
+    is_count = not numbers or (not dose and numbers == set(map(str, range(1, len(numbers) + 1))))
+    return is_count and not (names_a_well or is_dose(dose) or is_role(dose))

@@ -1,0 +1,1 @@
+"""The one tidy table of wells: groups, checks, normalisation and plate QC."""

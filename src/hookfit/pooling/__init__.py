@@ -1,0 +1,1 @@
+"""Estimates across runs, and how well the runs agree."""

@@ -1,0 +1,1 @@
+"""A whole analysis, from files to the tables that people read."""

@@ -1,0 +1,169 @@
+"""`hookfit.fit`: from files to results, resuming whatever was left unfinished."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+from hookfit.assay import Assay, read
+from hookfit.assay.options import ReadOptions, listed
+from hookfit.curves import Curve
+from hookfit.engines import choose_engine
+from hookfit.errors import InputError
+from hookfit.models import get_model
+from hookfit.pooling.runs import group_key, natural_key, pool_groups
+from hookfit.results.provenance import describe_request, record_provenance
+from hookfit.results.results import FILES, Results, unknown_compound
+from hookfit.results.selectivity import choose_primary
+from hookfit.results.summary import RESERVED, run_rows, runs_table, summary_table
+from hookfit.screening.parallel import fit_batches
+from hookfit.screening.progress import progress_bar
+from hookfit.settings import CurveKind, EngineName, Settings
+from hookfit.store.chunks import FitStore, Record
+from hookfit.store.folder import Folder
+from hookfit.store.keys import fit_keys
+from hookfit.store.screen import Analysis, Screen
+
+MAX_RUNS = 500
+"""In one group. Pooling takes time in proportion to the cube of their number."""
+
+
+def fit(
+    *sources: Any,
+    model: str = Settings.model,
+    engine: EngineName | None = None,
+    curve: CurveKind = Settings.curve,
+    seed: int = Settings.seed,
+    alpha: float = Analysis.alpha,
+    reference: str | None = None,
+    primary: str | None = None,
+    out: str | Path | None = None,
+    overwrite: bool = False,
+    jobs: int | None = None,
+    scheduler: Any = None,
+    progress: bool = False,
+    command: str | None = None,
+    **options: Any,
+) -> Results:
+    """Fit every curve, pool each compound's runs, and rank the compounds of each group.
+
+    Args:
+        sources: Paths or DataFrames; or an `Assay`; or a list of `Curve` objects.
+        model: `screen`, `paper`, `4pl` or another of `hookfit.models.MODELS`.
+        engine: `fast` or `stan`; by default the fastest that runs the model.
+        curve: `mean` narrows intervals as the paper's code does; keep `full` otherwise.
+        seed: Fixes every random number.
+        alpha: The weight of DC50 against Dmax in the ranks, from 0 to 1.
+        reference: A compound that the others are compared with, and whose drift is followed.
+        primary: The `by` value that selectivity is measured against; by default the first.
+        out: A folder for tables and draws. The same call resumes an interrupted one.
+        overwrite: Replace different results in `out`, reusing the fits that still apply.
+        jobs: Processes; by default all the cores allowed, where that is worth while.
+        scheduler: A Dask scheduler's address, or a `distributed.Client`.
+        progress: Show a progress bar.
+        command: The command line to record in the provenance.
+        options: Keywords of `hookfit.read`, such as `unit` and `by`, and the other fields of
+            `hookfit.Settings`, such as `threshold`.
+    """
+    tuning = {f.name: options.pop(f.name) for f in fields(Settings) if f.name in options}
+    settings = Settings(model=model, engine=engine, curve=curve, seed=seed, **tuning)
+    engine = choose_engine(get_model(model).name, engine)
+    settings = replace(settings, engine=engine, seed=int(seed), threshold=float(settings.threshold))
+    if jobs is not None and jobs < 1:
+        raise InputError(f"jobs is {jobs}; give at least 1, or leave it out to use every core.")
+    if not 0 <= alpha <= 1:
+        raise InputError(f"alpha is {alpha}; give a weight from 0 (Dmax alone) to 1 (DC50 alone).")
+    analysis = Analysis(alpha=float(alpha), reference=reference, primary=primary)
+    folder = None if out is None else Folder(out, overwrite=overwrite)
+    assay, curves = _gather(sources, options, folder)
+    _check(curves, analysis)
+
+    request, keys = describe_request(curves, settings, analysis), fit_keys(curves, settings)
+    with ExitStack() as stack:
+        if folder:
+            stack.enter_context(folder.claiming(request, FILES))
+        store = FitStore(folder.draws if folder else None)
+        outcomes: dict[str, Record | str] = dict(store.recover(keys))
+        missing = {key: c for key, c in zip(keys, curves, strict=True) if key not in outcomes}
+        with (
+            progress_bar("Fitting", len(keys), len(outcomes), show=progress) as advance,
+            closing(fit_batches(missing, settings, store.directory, jobs, scheduler)) as batches,
+        ):
+            for batch in batches:
+                # Failures are not stored, so one with a passing cause is tried again.
+                if batch.records:
+                    store.add(list(batch.records), batch.chunk)
+                outcomes |= {**batch.records, **batch.failures}
+                advance(len(batch.records) + len(batch.failures))
+
+        rows = run_rows(curves, [outcomes[key] for key in keys])
+        runs = runs_table(curves, rows)
+        pools = pool_groups(curves, runs, lambda at: store.estimates(keys[at]), settings.seed)
+        screen = Screen(
+            request=request,
+            assay=assay,
+            curves=curves,
+            keys=keys,
+            settings=settings,
+            analysis=analysis,
+            provenance=record_provenance(
+                assay.inputs if assay else {}, settings, analysis, command
+            ),
+            runs=runs,
+            summary=summary_table(curves, rows, pools, settings, analysis),
+        )
+        results = Results(screen, store)
+        if folder:
+            results.write_into(folder)
+    return results
+
+
+def _gather(
+    sources: Sequence[Any], options: dict[str, Any], folder: Folder | None
+) -> tuple[Assay | None, list[Curve]]:
+    """The assay, if there is one, and the curves in an order of their own."""
+    given = [item for source in sources for item in listed(source)]
+    known = {field.name for field in fields(ReadOptions)}
+    if unknown := sorted(options.keys() - known):
+        raise InputError(f"fit() has no option {', '.join(unknown)}; see help(hookfit.fit).")
+    if not given:
+        raise InputError("There is nothing to fit: give files, a DataFrame, an Assay or Curves.")
+    if not any(isinstance(item, Assay | Curve) for item in given):
+        if folder:
+            options.setdefault("plates_template", folder.path / "plates-to-fill.csv")
+        given, options = [read(*given, **options)], {}
+    if options:
+        raise InputError(
+            f"The wells are already read: give {', '.join(options)} to read() instead."
+        )
+    assay = given[0] if isinstance(given[0], Assay) and len(given) == 1 else None
+    curves = assay.curves() if assay else given
+    if not all(isinstance(curve, Curve) for curve in curves):
+        raise InputError("Give fit() files and DataFrames, or one Assay, or Curves; not a mixture.")
+    return assay, sorted(curves, key=lambda c: (group_key(c.group), c.compound, natural_key(c.run)))
+
+
+def _check(curves: list[Curve], analysis: Analysis) -> None:
+    """Refuse now what would otherwise fail after all the fitting."""
+    if not curves:
+        raise InputError("There is nothing to fit: no well holds a compound at a dose above 0.")
+    if len({(tuple(dict(curve.group)), curve.direction) for curve in curves}) > 1:
+        raise InputError("Curves fitted together need the same direction and group columns.")
+    (twice, count), *_ = Counter((c.compound, c.group, c.run) for c in curves).most_common(1)
+    if count > 1:
+        raise InputError(f"{count} curves are named {twice[0]!r}; give each its own run or group.")
+    if clash := RESERVED.intersection(dict(curves[0].group)):
+        raise InputError(f"The --by column {min(clash)!r} has the name of a result. Rename it.")
+    runs = Counter(group for group, _ in {(curve.group, curve.run) for curve in curves})
+    if (most := max(runs.values())) > MAX_RUNS:
+        raise InputError(
+            f"There are {most:,} runs, and at most {MAX_RUNS} can be pooled. A run is one whole "
+            "experiment: is the run column really a plate or sample number?"
+        )
+    compounds = sorted({curve.compound for curve in curves})
+    if analysis.reference is not None and analysis.reference not in compounds:
+        raise InputError(f"--reference: {unknown_compound(analysis.reference, compounds)}")
+    if analysis.primary is not None:
+        choose_primary(sorted(runs, key=group_key), analysis.primary, None)

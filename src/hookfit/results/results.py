@@ -1,0 +1,261 @@
+"""A fitted screen: its tables, and the stored draws behind them."""
+
+import html
+from collections.abc import Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+lazy from matplotlib.figure import Figure
+
+from hookfit.errors import InputError
+from hookfit.pooling.reproducibility import drift_rows, variation_row
+from hookfit.pooling.runs import Group, Pool, pool_groups
+from hookfit.ranking import Ranking, rank_draws
+from hookfit.results.display import caveats, readable
+from hookfit.results.selectivity import choose_primary, selectivity_table, widen
+from hookfit.results.summary import with_rising_names
+from hookfit.store.chunks import FitStore
+from hookfit.store.folder import Folder
+from hookfit.store.screen import Screen, pack_screen, unpack_screen
+from hookfit.store.spreadsheet import csv_bytes
+lazy from hookfit.fitting.fit import CurveFit
+lazy from hookfit.models.base import Draws
+lazy from hookfit.plots import plot_curves
+
+NOTES = "summary_notes.txt"
+_TABLES = ("summary", "runs", "variation", "drift", "selectivity", "plate_qc", "left_out")
+FILES = (NOTES, *(f"{name}.csv" for name in _TABLES))
+"""All that a fit may write for people to read."""
+MAX_PANELS = 12
+MAX_GROUPS_ACROSS = 100
+_RANK_OPTIONS = (
+    "alpha",
+    "weights",
+    "desirability",
+    "scale",
+    "threshold",
+    "seed",
+    "trust_inconclusive",
+)
+
+
+class Results:
+    """What `hookfit.fit` and `hookfit.load` return.
+
+    Methods that take `**by` need the value of each `by` column that has several, such as
+    `target="KIN1"`.
+
+    Attributes:
+        summary: One row a compound and group, as in `summary.csv`.
+        runs: One row a curve: each run's own estimates and diagnostics.
+        assay: The wells and plate QC; `None` when curves were given directly.
+        curves: Every curve, fitted or not, in the order of `runs`.
+        settings: How they were fitted.
+        provenance: Input hashes, settings, versions, and the command if there was one.
+        folder: Where the results are stored; `None` until they are.
+    """
+
+    def __init__(self, screen: Screen, store: FitStore, folder: Path | None = None):
+        self._screen, self._store, self.folder = screen, store, folder
+        self._overwrite = False
+        self.summary, self.runs = screen.summary.copy(), screen.runs.copy()
+        self.assay, self.curves = screen.assay, screen.curves
+        self.settings, self.provenance = screen.settings, screen.provenance
+        self.alpha, self.reference = screen.analysis.alpha, screen.analysis.reference
+        self.by = tuple(dict(self.curves[0].group))
+        self.direction = self.curves[0].direction
+
+    @cached_property
+    def _pools(self) -> dict[Group, Pool]:
+        keys, store = self._screen.keys, self._store
+        return pool_groups(
+            self.curves, self._screen.runs, lambda at: store.estimates(keys[at]), self.settings.seed
+        )
+
+    @property
+    def groups(self) -> list[dict[str, str]]:
+        """Each combination of `by` values, as keywords for the other methods."""
+        return [dict(group) for group in self._pools]
+
+    @property
+    def notes(self) -> list[str]:
+        """The response scale, what was read, and what the intervals do and do not carry."""
+        read = [self.assay.scale, *self.assay.notes] if self.assay else []
+        return [*filter(None, read), *caveats(self._pools, self.direction)]
+
+    def posteriors(self, /, **by: object) -> Pool:
+        """A mapping from each fitted compound of a group to its draws, read when asked for."""
+        wanted = {(column, str(value)) for column, value in by.items()}
+        found = [pool for group, pool in self._pools.items() if wanted <= set(group)]
+        if len(found) != 1:
+            if not self.by:
+                raise InputError(f"Unknown keyword {', '.join(by)}: there are no `by` columns.")
+            choices = [", ".join(f"{k}={v!r}" for k, v in group) for group in self._pools]
+            raise InputError(f"Name one group by keyword: {' or '.join(choices[:20])}.")
+        return found[0]
+
+    def _pool_of(self, compound: str, by: dict[str, object]) -> Pool:
+        pool = self.posteriors(**by)
+        if compound in pool:
+            return pool
+        rows = self._rows(by)
+        if len(failed := rows[rows["compound"] == compound]):
+            raise InputError(f"{compound!r} has no fit ({failed['flags'].iloc[0]}).")
+        raise unknown_compound(compound, list(pool))
+
+    def _rows(self, by: dict[str, object]) -> pd.DataFrame:
+        rows = self._screen.summary
+        for column, value in by.items():
+            rows = rows[rows[column] == str(value)]
+        return rows
+
+    def draws(self, compound: str, /, **by: object) -> Draws:
+        """A compound's estimates (chain, draw), pooled over its runs."""
+        return self._pool_of(compound, by)[compound]
+
+    def fits(self, compound: str, /, **by: object) -> list[CurveFit]:
+        """A compound's fit in each run, for plots, predictions and `to_arviz()`."""
+        pool = self._pool_of(compound, by)
+        return [
+            self._store.fit(self._screen.keys[pool.table.index[at]], pool.curves[at], self.settings)
+            for at in pool.positions[compound]
+        ]
+
+    def rank(self, /, **keywords: Any) -> Ranking:
+        """Rank one group again, with no refit.
+
+        Takes `alpha`, `weights` or `desirability` and the other options of
+        `hookfit.ranking.rank_draws`, and the group's `by` values.
+        """
+        given = (keywords.keys() & _RANK_OPTIONS) - set(self.by)
+        options = {name: keywords.pop(name) for name in given}
+        if all(options.get(name) is None for name in _RANK_OPTIONS[:3]):
+            options["alpha"] = self.alpha
+        options = {"threshold": self.settings.threshold, "seed": self.settings.seed} | options
+        return rank_draws(self.posteriors(**keywords), direction=self.direction, **options)
+
+    def plot(self, /, *compounds: str, **by: object) -> Figure:
+        """A panel for each named compound; by default for the best dozen of the groups chosen."""
+        if by.keys() - set(self.by):
+            self.posteriors(**by)
+        rows = self._rows(by).dropna(subset="rank").sort_values("rank", kind="stable")
+        rows = rows.to_dict("records")
+        panels = [row for name in compounds for row in rows if row["compound"] == name]
+        for name in set(compounds) - {row["compound"] for row in panels}:
+            self._pool_of(name, self.groups[0] | by)
+        if not (panels := panels or rows[:MAX_PANELS]):
+            raise InputError("There is no fitted curve to plot; see the flags in the summary.")
+        groups = [{name: row[name] for name in self.by} for row in panels]
+        fits = [self.fits(row["compound"], **g) for row, g in zip(panels, groups, strict=True)]
+        return plot_curves(fits, summaries=panels)
+
+    @cached_property
+    def variation(self) -> pd.DataFrame:
+        """For each group with several runs: between-run SDs and the minimum significant ratio."""
+        pools = self._pools.items()
+        return pd.DataFrame(dict(g) | variation_row(p) for g, p in pools if len(p.runs) > 1)
+
+    @cached_property
+    def drift(self) -> pd.DataFrame:
+        """For each of those groups' runs: the shift of all compounds, and of the reference."""
+        return pd.DataFrame(
+            dict(group) | row
+            for group, pool in self._pools.items()
+            if len(pool.runs) > 1
+            for row in drift_rows(pool, self.reference)
+        )
+
+    def selectivity(
+        self, primary: str | None = None, *, across: str | None = None, wide: bool = False
+    ) -> pd.DataFrame:
+        """Each compound's DC50 in each group, and its ratio to that on the `primary` target.
+
+        `across` names the `by` column to compare; the others are held equal. `wide` gives one row
+        a compound, with targets across.
+        """
+        if primary is None and across is None:
+            primary = self._screen.analysis.primary
+        across, primary = choose_primary(list(self._pools), primary, across)
+        table = selectivity_table(self._screen.summary, self._pools, across, primary)
+        table = with_rising_names(table) if self.direction == "up" else table
+        return widen(table, self.by, across) if wide else table
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Every table that has something to say, by the name of its CSV file."""
+        tables = {"summary": self._screen.summary}
+        if len(self.runs) > len(tables["summary"]) or len(self.variation):
+            tables |= {"runs": self._screen.runs, "variation": self.variation, "drift": self.drift}
+        if len(self._pools) > 1:
+            tables["selectivity"] = self.selectivity(wide=len(self._pools) <= MAX_GROUPS_ACROSS)
+        if self.assay:
+            wells = self.assay.wells
+            tables |= {"plate_qc": self.assay.qc, "left_out": wells[wells["left_out"] != ""]}
+        return {name: table for name, table in tables.items() if len(table)}
+
+    def save(self, folder: str | Path, *, overwrite: bool = False) -> Path:
+        """Store tables and draws for `hookfit.load`. Other results there need `overwrite`."""
+        with Folder(folder, overwrite=overwrite).claiming(self._screen.request, FILES) as target:
+            self._store = self._store.copy_to(target.draws)
+            self.__dict__.pop("_pools", None)
+            self.write_into(target)
+        return target.path
+
+    def write_into(self, target: Folder) -> None:
+        """Finish a folder that is locked, claimed and holds the draws."""
+        tables = {f"{name}.csv": csv_bytes(table) for name, table in self.tables().items()}
+        tables[NOTES] = "".join(f"{line}\n" for line in (self.headline, *self.notes)).encode()
+        files = self._store.files
+        target.finish(pack_screen(self._screen, files), tables, files.values(), self.provenance)
+        self.folder, self._overwrite = target.path, target.overwrite
+
+    @contextmanager
+    def adding_files(self) -> Iterator[Path]:
+        """An empty directory, whose files move into the results' folder if all goes well."""
+        if self.folder is None:
+            raise InputError("These results have no folder yet: call save(folder) first.")
+        with Folder(self.folder, overwrite=self._overwrite).writing() as target:
+            if not target.holds(self._screen.request):
+                raise InputError(
+                    f"The results in {self.folder} have been replaced; load them again."
+                )
+            with target.staging() as staging:
+                yield staging
+                target.publish(staging)
+
+    @property
+    def headline(self) -> str:
+        """How many compounds had each call, and the method."""
+        counts = self._screen.summary["status"].value_counts().sort_index()
+        statuses = ", ".join(f"{count:,} {status}" for status, count in counts.items())
+        return f"{statuses} ({self.settings.model} model; ranked with α = {self.alpha:.3g})"
+
+    def __repr__(self) -> str:
+        table = readable(self._screen.summary.head(20), self.by, self.direction)
+        return f"{self.headline}\n{table.to_string(index=False, max_colwidth=60)}"
+
+    def _repr_html_(self) -> str:
+        table = readable(self._screen.summary.head(20), self.by, self.direction)
+        more = [f"The first 20 of {len(self.summary):,} rows."] if len(self.summary) > 20 else []
+        notes = "".join(f"<p><small>{html.escape(note)}</small></p>" for note in more + self.notes)
+        with pd.option_context("display.max_colwidth", None):
+            body = f"<p>{html.escape(self.headline)}</p>{table.to_html(index=False)}{notes}"
+        # MathJax would otherwise typeset a name such as $5$.
+        return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'
+
+
+def unknown_compound(name: str, known: list[str]) -> InputError:
+    """The error for a name that is not among those known, with the nearest that are."""
+    near = get_close_matches(str(name), known, cutoff=0.4)
+    hint = f" Did you mean {' or '.join(map(repr, near))}?" if near else ""
+    return InputError(f"There is no compound named {name!r}.{hint}")
+
+
+def load(folder: str | Path) -> Results:
+    """Reopen stored results, for tables, ranks, plots and ArviZ data with no refit."""
+    source = Folder(folder)
+    screen, files = unpack_screen(source.screen)
+    return Results(screen, FitStore(source.draws, files), source.path)

@@ -1,0 +1,1 @@
+"""Many curves: batches, workers and clusters."""
