@@ -59,14 +59,16 @@ def gather(sources: list[Source], inputs: Inputs) -> pd.DataFrame:
         raise InputError(f"--column {field}={options.columns[field]}: no input has such a column.")
 
     spelling: dict[str, str] = {}
-    for part in parts:
+    for index, part in enumerate(parts):
         own = [name for name in part if name.startswith(EXTRA)]
         names = {name: spelling.setdefault(key(name), name) for name in own}
         if len(set(names.values())) == len(own):
-            part.rename(columns=names, inplace=True)
+            parts[index] = part.rename(columns=names)
     wells = pd.concat(parts, ignore_index=True)
-    texts = wells.columns.drop(["log10_conc", "signal"])
+    wells["bound"] = wells.reindex(columns=["bound"]).bound.fillna(0).astype(np.int8)
+    texts = wells.columns.drop(["log10_conc", "signal", "bound"])
     wells = wells.fillna(dict.fromkeys(texts, "")).astype(dict.fromkeys(texts, object))
+    wells.loc[(wells.bound != 0) & (wells.left_out == ""), "left_out"] = "the reading is a bound"
     wells = (
         wells.assign(described=False)
         if plates is None

@@ -16,6 +16,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy from charset_normalizer import from_bytes
 lazy from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from hookfit.assay.cells.limits import LIMITS, check_limit
@@ -62,7 +63,7 @@ class Inputs:
                 self._sheet(name, title, rows, kind="prism")
                 for title, rows in prism_tables(data, name)
             ]
-        rows, separator = _text_rows(data, name, self.options.encoding or "utf-8-sig")
+        rows, separator = _text_rows(_decode(data, name, self.options.encoding), name)
         return [self._sheet(name, "", rows, separator=separator)]
 
     def is_chosen(self, sheet: Sheet) -> bool:
@@ -135,14 +136,19 @@ def _read_bytes(path: Path) -> tuple[bytes, str]:
     return data, digest
 
 
-def _text_rows(data: bytes, name: str, encoding: str) -> tuple[list[Sequence[str]], str]:
-    try:
-        text = data.decode(encoding)
-    except (UnicodeError, LookupError) as error:
-        raise InputError(
-            f'{name} cannot be read as text ({error}). Save it as "CSV UTF-8", or add --encoding '
-            'cp1252 for a plain Windows CSV, or --encoding utf-16 for "Unicode Text".'
-        ) from None
+def _decode(data: bytes, name: str, encoding: str | None) -> str:
+    remedy = 'Save it as "CSV UTF-8", or name its encoding, as in --encoding shift_jis.'
+    if encoding:
+        try:
+            return data.decode(encoding)
+        except (UnicodeError, LookupError) as error:
+            raise InputError(f"{name} cannot be read as text ({error}). {remedy}") from None
+    if (text := from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()) is None:
+        raise InputError(f"{name} cannot be read as text. {remedy}")
+    return str(text)
+
+
+def _text_rows(text: str, name: str) -> tuple[list[Sequence[str]], str]:
     separator = max("\t;,", key=lambda mark: _separator_score(text[:50_000], mark))
     check_limit("rows", max(text.count("\n"), text.count("\r")), name)
     check_limit("cells", text.count(separator), name)
@@ -182,7 +188,7 @@ def _workbook(data: bytes, name: str) -> Iterator[tuple[str, list[list[str]], st
         for about in book.sheets_metadata:
             if about.typ != SheetTypeEnum.WorkSheet:
                 continue
-            sheet = book.get_sheet_by_name(about.name)
+            sheet = book.get_sheet_by_name(about.name, load_merged_cells=True)
             rows = [list(map(_cell_text, row)) for row in sheet.to_python(skip_empty_area=False)]
             for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
                 for row in rows[top : bottom + 1]:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from hookfit.assay.cells.files import Inputs
 from hookfit.assay.cells.limits import check_limit
+from hookfit.assay.cells.readings import is_reading, read_readings
 from hookfit.assay.cells.sheets import is_number
 from hookfit.assay.cells.text import Cells, each, key, some
 from hookfit.assay.tables.finding import (
@@ -28,7 +29,6 @@ from hookfit.assay.tables.replicates import fill_across, is_reading_word, is_unh
 from hookfit.assay.tables.roles import EXTRA, describe_wells
 from hookfit.errors import InputError
 
-_NO_READING = frozenset(["na", "nan", "nd", "ovrflw", "overflow", "over", "sat", "saturated"])
 _MEANS = frozenset(["mean", "average", "avg", "median"])
 _SPREADS = frozenset(["sd", "stdev", "std", "sem", "se", "cv", "%cv", "n"])
 _MEANS_ONLY = "means without their wells, whose scatter the model needs. Give each well's reading"
@@ -39,7 +39,7 @@ def reading_columns(table: Table, inputs: Inputs) -> list[int]:
     options, headers = inputs.options, table.headers
     set_aside = {key(name) for name in (*options.by, *options.ignore_columns)}
     others = [i for i in table.others() if key(headers[i]) not in set_aside]
-    numeric = [index for index in others if _holds_readings(table.column(index))]
+    numeric = [index for index in others if is_mostly(table.column(index), is_reading)]
     below = table.subheaders or headers
     summaries = {i: h for i in numeric for h in (below[i], headers[i]) if is_summary(h)}
     table.headers = headers = fill_across(headers) if table.subheaders else headers
@@ -73,11 +73,6 @@ def reading_columns(table: Table, inputs: Inputs) -> list[int]:
         )
     check_unheaded(table, values, headers)
     return values
-
-
-def _holds_readings(cells: Cells) -> bool:
-    """Whether a column is mostly numbers, or what readers write in their place."""
-    return is_mostly(cells, lambda t: is_number(t.rstrip("*")) or key(t) in _NO_READING)
 
 
 def check_unheaded(table: Table, values: list[int], headers: list[str]) -> None:
@@ -139,9 +134,10 @@ def melt(
         cells = {f: texts for f, texts in cells.items() if f not in ("well", "row", "column")}
         suffixes = np.array([f", column {index + 1}" for index in values], dtype=object)
         places = np.add.outer(places, suffixes).ravel()
-    signal, unread = sheet.readings(sheet.cells[np.ix_(rows, values)].ravel(), places)
+    texts = sheet.cells[np.ix_(rows, values)].ravel()
+    signal, bound, unread = read_readings(sheet, texts, places)
     wells = describe_wells(sheet, cells, dose_header, places, inputs.options, unread)
-    return wells.assign(signal=signal, reading=table.headers[values[0]])
+    return wells.assign(signal=signal, bound=bound, reading=table.headers[values[0]])
 
 
 def _summary_rows(table: Table, down: dict[str, Cells], inputs: Inputs) -> NDArray[np.bool_]:

@@ -15,7 +15,7 @@ from hookfit.assay import read
 from hookfit.assay.cells.limits import LIMITS
 from hookfit.errors import InputError
 
-ECHO = Path(__file__).parent / "echo-run"
+ECHO = Path(__file__).parents[1] / "echo-run"
 WORDS = (
     "|0|1|2|12|-3|1e999|1e-320|1,234|0,5|10 nM|5 ug/mL|7*|85%|N/A|A|B|a|A1|B2:C3|P1|DMSO|blank|max|"
     'compound|conc|conc_nM|response|plate|well|row|column|role|run|unit|exclude|time|mean|rep1|"|'
