@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, Self
@@ -18,6 +19,8 @@ OVERSHOOT = 10.0
 """Points past −100 which show that a scale, set by a weak control, has no floor there."""
 WELL_DETAILS = frozendict(plate=str, well=str, series=str, bound=np.int8)
 """What a curve keeps of each well beside its dose and response, and the type of each."""
+CONTROL_DETAILS = frozendict(control_plate=str, control_well=str)
+"""The same for each vehicle well."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +33,8 @@ class Curve:
 
     `plate`, `well` (such as B07) and `series` (shared by the wells of one dilution series) are text
     for each well, empty where unknown. `bound` is −1 where the true response lies below the one
-    given, as for `<20`, +1 where it lies above, and 0 for a measurement.
+    given, as for `<20`, +1 where it lies above, and 0 for a measurement. `control_plate` and
+    `control_well` place each of the `controls` in the same way.
     """
 
     compound: str
@@ -45,20 +49,25 @@ class Curve:
     well: NDArray[np.str_] = field(default_factory=lambda: np.empty(0, str))
     series: NDArray[np.str_] = field(default_factory=lambda: np.empty(0, str))
     bound: NDArray[np.int8] = field(default_factory=lambda: np.empty(0, np.int8))
+    control_plate: NDArray[np.str_] = field(default_factory=lambda: np.empty(0, str))
+    control_well: NDArray[np.str_] = field(default_factory=lambda: np.empty(0, str))
 
     def __post_init__(self) -> None:
-        log10_conc, response, controls = (
-            np.asarray(values, dtype=float).round(DECIMALS) + 0.0  # no negative zero
-            for values in (self.log10_conc, self.response, self.controls)
-        )
-        wells = {"log10_conc": log10_conc, "response": response}
-        for name, kind in WELL_DETAILS.items():
+        self._put_in_order(("log10_conc", "response"), WELL_DETAILS)
+        self._put_in_order(("controls",), CONTROL_DETAILS)
+
+    def _put_in_order(self, numbers: tuple[str, ...], details: Mapping[str, type]) -> None:
+        """Round the numbers, fill in unknown details, and sort them all together."""
+        wells = {
+            name: np.asarray(getattr(self, name), float).round(DECIMALS) + 0.0  # no negative zero
+            for name in numbers
+        }
+        for name, kind in details.items():
             given = np.asarray(getattr(self, name), kind)
-            wells[name] = given if given.any() else np.zeros(len(response), kind)
+            wells[name] = given if given.any() else np.zeros(len(wells[numbers[0]]), kind)
         order = np.lexsort([*reversed(wells.values())])
         for name, values in wells.items():
             object.__setattr__(self, name, values[order])
-        object.__setattr__(self, "controls", np.sort(controls))
 
     @cached_property
     def doses(self) -> Array:

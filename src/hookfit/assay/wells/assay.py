@@ -4,13 +4,16 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from hookfit.assay.wells.flags import curve_flags
 from hookfit.assay.wells.grouping import group_ids
-from hookfit.curves import Array, Curve, Direction
+from hookfit.curves import Curve, Direction
 
 MOST_CONTROLS = 384
 """More vehicle wells than this would slow each fit and teach it nothing."""
+_FOR_CURVES = ("role", "plate", "well", "dilution_series", "log10_conc", "response", "left_out")
+_CONTROL_FIELDS = frozendict(controls="response", control_plate="plate", control_well="well")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -20,7 +23,8 @@ class Assay:
     Attributes:
         wells: One row a well: `compound`, the `by` columns, `run`, `plate`, `well` (text, empty
             when unknown), `role`, `log10_conc` (molar), `signal` (as read), `response` (percent
-            change from vehicle), `left_out` (the reason; empty when used) and `source`.
+            change from vehicle), `left_out` (the reason; empty when used), `source` and
+            `dilution_series` (empty when unknown).
         by: The columns within which curves are fitted and ranked.
         direction: `down` for degraders, `up` for rising assays.
         scale: A sentence on the scale of the readings and how they were normalised.
@@ -58,13 +62,16 @@ class Assay:
         wells = self.wells[self.wells.role.isin(["sample", "vehicle"])]
         units = pd.MultiIndex.from_frame(self.qc[plate_keys])
         # The user's own columns may be called anything, so these two take their place.
-        wells = wells[["role", "plate", "well", "log10_conc", "response", "left_out"]].assign(
+        wells = wells.reindex(columns=_FOR_CURVES, fill_value="").assign(
             unit=units.get_indexer(pd.MultiIndex.from_frame(wells[plate_keys])),
             curve=group_ids(wells, curve_keys),
         )
         vehicle = wells[(wells.role == "vehicle") & (wells.left_out == "")]
         # Vehicle that was set to the reference, or is its own median, says nothing about noise.
-        controls = {u: r.to_numpy() for u, r in vehicle.groupby("unit").response if r.any()}
+        vehicle = vehicle[vehicle.response.ne(0).groupby(vehicle.unit).transform("any")]
+        vehicle = vehicle.sort_values(["response", "plate", "well"])
+        vehicle_on = vehicle.groupby("unit").indices
+        controls = {name: vehicle[column].to_numpy() for name, column in _CONTROL_FIELDS.items()}
         samples = wells[wells.role == "sample"].sort_values("curve", kind="stable")
         is_used = (samples.left_out == "").to_numpy()
         flags = curve_flags(samples[is_used], self.qc)
@@ -72,10 +79,12 @@ class Assay:
         log10_conc, response, unit, reasons = (
             samples[name].to_numpy() for name in ("log10_conc", "response", "unit", "left_out")
         )
-        plate, well = (samples[name].to_numpy(str) for name in ("plate", "well"))
+        plate, well, series = (
+            samples[n].to_numpy(str) for n in ("plate", "well", "dilution_series")
+        )
         numbers, starts = np.unique(samples.curve, return_index=True)
         labels = self.wells.loc[samples.index[starts], curve_keys].to_numpy().tolist()
-        shared: dict[frozenset[int], Array] = {}
+        shared: dict[frozenset[int], Curve] = {}
         curves = []
         for number, rows, (*group, compound, run) in zip(
             numbers.tolist(), np.split(np.arange(len(samples)), starts)[1:], labels, strict=True
@@ -85,27 +94,33 @@ class Assay:
                 why = ", ".join(sorted(set(reasons[rows]))[:3])
                 flags[number].append(f"every well was left out ({why})")
             plates = frozenset(unit[used].tolist())
+            pooled = [] if plates in shared else _pool(vehicle_on, plates)
             curve = Curve(
                 compound,
                 log10_conc[used],
                 response[used],
-                np.empty(0) if plates in shared else _pool(controls, plates),
-                self.direction,
-                tuple(zip(self.by, group, strict=True)),
-                run,
-                tuple(flags[number]),
+                direction=self.direction,
+                group=tuple(zip(self.by, group, strict=True)),
+                run=run,
+                flags=tuple(flags[number]),
                 plate=plate[used],
                 well=well[used],
+                series=series[used],
+                **{name: values[pooled] for name, values in controls.items()},
             )
             # Curves of the same plates hold one array between them, not a sorted copy each.
-            object.__setattr__(curve, "controls", shared.setdefault(plates, curve.controls))
+            first = shared.setdefault(plates, curve)
+            for name in _CONTROL_FIELDS:
+                object.__setattr__(curve, name, getattr(first, name))
             curves.append(curve)
         return curves
 
 
-def _pool(controls: dict[int, Array], plates: frozenset[int]) -> Array:
+def _pool(vehicle_on: dict[int, NDArray[np.intp]], plates: frozenset[int]) -> NDArray[np.intp]:
     """The plates' vehicle wells, or evenly spaced quantiles of them where there are very many."""
-    pooled = np.sort(np.concatenate([np.empty(0), *(controls.get(p, ()) for p in plates)]))
+    pooled = np.sort(
+        np.concatenate([np.empty(0, np.intp), *(vehicle_on[p] for p in plates if p in vehicle_on)])
+    )
     if len(pooled) <= MOST_CONTROLS:
         return pooled
     return pooled[((np.arange(MOST_CONTROLS) + 0.5) * len(pooled) / MOST_CONTROLS).astype(int)]
