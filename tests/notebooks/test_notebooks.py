@@ -1,11 +1,13 @@
 import subprocess
 import sys
+from unittest.mock import patch
 
 import nbformat
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
+from markdown_it.common.utils import escapeHtml
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from hookfit import examples
@@ -81,6 +83,17 @@ def test_text_stays_text_in_markdown(pieces):
     text = "".join(pieces)
     _, inline, _ = MarkdownIt().parse(as_text(text))
     assert [(token.type, token.content) for token in inline.children] == [("text", text)]
+
+
+@given(st.lists(st.sampled_from([*"<>&$*_`{}[]()#|\\!=-:~", "b", "1.", "&amp;"]), min_size=1))
+def test_a_template_keeps_its_own_markup_and_shows_its_values_as_typed(pieces):
+    name, inner, shown = "".join(pieces), t"*{-0.25:.1f}*", []
+    with patch.object(prose, "_display", lambda markdown, _: shown.append(markdown)):
+        prose.say(t"""
+            {name} is {inner} and {name!r:>3}
+        """)
+    expected = f"<p>{escapeHtml(name)} is <em>-0.2</em> and {escapeHtml(repr(name))}</p>\n"
+    assert MarkdownIt().render(shown[0]) == expected
 
 
 def test_a_page_drops_the_compilers_notice_but_no_other_message():

@@ -11,7 +11,7 @@ lazy from IPython import get_ipython
 
 from hookfit.errors import InputError
 from hookfit.notebooks.parameters import check_parameters, read_parameters
-from hookfit.notebooks.prose import as_text, say
+from hookfit.notebooks.prose import say
 lazy from hookfit.plots import use_style
 
 PAPERMILL_HEADER = "# Parameters\n"
@@ -64,8 +64,8 @@ def provenance() -> None:
     parameters = ", ".join(f"{name} = {value!r}" for name, value in _parameters.items())
     software = ", ".join(f"{name} {number}" for name, number in versions.items())
     say(
-        f'<div class="provenance">\n\n**Parameters:** {as_text(parameters or "none")}.\n\n'
-        f"**Versions:** {as_text(software)}.\n\n</div>"
+        t'<div class="provenance">\n\n**Parameters:** {parameters or "none"}.\n\n'
+        t"**Versions:** {software}.\n\n</div>"
     )
 
 
