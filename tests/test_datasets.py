@@ -4,6 +4,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
+import pandas as pd
 import pooch
 import pytest
 
@@ -103,3 +104,16 @@ def test_the_sarcoma_screen_has_its_published_design(public_data):
     assert design.nunique().tolist() == [17, 144, 3, 11]
     assert wells.notna().all(axis=None)
     assert not design.duplicated().any()
+
+
+def test_the_fret_plates_have_their_published_design_and_readings(public_data):
+    wells = datasets.ivanov_fret()
+    design = wells[["compound", "substrate_nM", "replicate", "concentration_nM", "time_h"]]
+    assert design.nunique().tolist() == [2, 4, 2, 12, 721]
+    assert len(wells) == len(design.drop_duplicates()) == 2 * 96 * 721
+    # A table that was made from the same files by other code.
+    theirs = pd.read_csv(public_data / "ivanov-fret" / "tidy.csv.gz")
+    both = wells.round({"time_h": 5}).merge(theirs, on=list(design))
+    assert len(both) == len(wells)
+    assert (both.donor_x == both.donor_y).all()
+    assert (both.acceptor_x == both.acceptor_y).all()

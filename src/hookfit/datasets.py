@@ -1,10 +1,13 @@
 """Other people's data, which hookfit never ships: read from HOOKFIT_DATA, or downloaded once."""
 
 import hashlib
+import io
 import os
+import re
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from string import ascii_uppercase
 
 import pandas as pd
 lazy import pooch
@@ -17,6 +20,14 @@ TIMEOUT_SECONDS = 3
 
 _PAPER = "elizavetasemenova/gp_concentration_response/af0d47a3a2b4cff4a0e3c6acbdc9d3fd24da06e4"
 _CURVE_CURATOR = "kusterlab/curve_curator/71e46f7222f825f446e9aff3fb5a3bee9473e309"
+_IVANOV = (
+    "ivanov-laboratory/TPD/963dcf6fadab64f3262ac4b8317a0295243048d3/"
+    "manuscript_sample_data_and_analysis"
+)
+_FRET_FILES = frozendict(dBET1="dBET1_BRD4_exp03.txt", dBET6="dBET6_BRD4_exp01.txt")
+_FRET_READS = frozendict(donor="485/20,528/20", acceptor="485/20,635/32")
+FRET_DOSES_NM = (0, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000)
+FRET_SUBSTRATE_NM = (200, 400, 600, 800)
 SARCOMA_DOSES_NM = (0.17, 0.51, 1.52, 4.57, 13.72, 41.15, 123.5, 370.4, 1111, 3333, 10000)
 
 
@@ -42,6 +53,14 @@ REGISTRY = {
     "sarcoma-viability/ratio_data.txt": PublicFile(
         f"{_CURVE_CURATOR}/example_datasets/viability_Sarcoma/independent/ratio_data.txt",
         "52812d1acd158700225ffb230789ef9f4477c57b87df1224852dc649bd6ee7c2",
+    ),
+    "ivanov-fret/dBET1_BRD4_exp03.txt": PublicFile(
+        f"{_IVANOV}/dBET1_BRD4_exp03.txt",
+        "71a895b4945154d3a67e4ea480f270939f66d256988d42ec00268e3ef24c5618",
+    ),
+    "ivanov-fret/dBET6_BRD4_exp01.txt": PublicFile(
+        f"{_IVANOV}/dBET6_BRD4_exp01.txt",
+        "fdb070fd0be4344cc7cca08500c4b75a317a4750ea19727dbdef00d1c6c9abc3",
     ),
 }
 
@@ -81,6 +100,38 @@ def sarcoma_viability() -> pd.DataFrame:
     )
     wells = wells.astype({"concentration_nM": float}).dropna(subset="response")
     return wells.sort_values([*names, "concentration_nM"], ignore_index=True)
+
+
+def ivanov_fret() -> pd.DataFrame:
+    """Two PROTACs of the Ivanov laboratory, hooks and all: one row for each well and time.
+
+    The assay follows ubiquitination of BRD4's second bromodomain by cereblon, in a tube; it is not
+    degradation in cells. `acceptor` over `donor` falls as ubiquitin is transferred, in vehicle too.
+    The other columns are `compound`, `plate`, `well`, `substrate_nM`, `replicate`,
+    `concentration_nM` and `time_h`. The files name no wells, so these count from A01.
+    """
+    return pd.concat(map(_fret_plate, _FRET_FILES), ignore_index=True)
+
+
+def _fret_plate(compound: str) -> pd.DataFrame:
+    columns = [(replicate, amount) for replicate in (1, 2) for amount in FRET_SUBSTRATE_NM]
+    wells = pd.DataFrame(
+        [
+            (compound, compound, f"{row}{column:02}", amount, replicate, float(dose))
+            for row, dose in zip(ascii_uppercase, FRET_DOSES_NM, strict=False)
+            for column, (replicate, amount) in enumerate(columns, start=1)
+        ],
+        columns=["compound", "plate", "well", "substrate_nM", "replicate", "concentration_nM"],
+    )
+    text = fetch(f"ivanov-fret/{_FRET_FILES[compound]}").read_text(encoding="ascii")
+    # Each read is a block under its filters' name. A line is a time, a temperature and the wells.
+    _, *blocks = re.split("|".join(_FRET_READS.values()), text)
+    reads = {}
+    for name, block in zip(_FRET_READS, blocks, strict=True):
+        lines = pd.read_csv(io.StringIO(block), sep="\t", names=["clock", "celsius", *wells.well])
+        lines.index = pd.to_timedelta(lines["clock"]) / pd.Timedelta(hours=1)
+        reads[name] = lines[wells.well].rename_axis(index="time_h", columns="well").stack()
+    return wells.merge(pd.DataFrame(reads).reset_index(), on="well")
 
 
 def _local_copy(name: str) -> Path | None:
