@@ -1,12 +1,14 @@
-"""Estimates as people say them: `4.2 nM`, `> 10 µM`, EC50 where the signal rises."""
+"""The estimates that are reported, and how people say them: `4.2 nM`, `> 10 µM`, EC50 of a rise."""
 
 import math
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 Row = Mapping[str, Any]
 """A row of the summary, or what `CurveFit.summary` returns."""
 
+ENDS = ("", "_lo", "_hi")
+"""What follows an estimate's column name for its median, and for the ends of its 95% interval."""
 _UNITS = ("fM", "pM", "nM", "µM", "mM", "M")
 
 
@@ -22,6 +24,87 @@ def terms(direction: str) -> Terms:
     return Terms("EC50", "Emax") if direction == "up" else Terms("DC50", "Dmax")
 
 
+class Estimate(NamedTuple):
+    """A number that is read off each drawn curve, pooled over runs, tabled and shown.
+
+    Attributes:
+        name: The stem of its columns, and of its draws.
+        label: Its heading, in which `{potency}` and `{depth}` are the `terms`.
+        unit: How it is shown. Draws of a dose (`nM`) or a `fold` are on a log10 scale.
+        pooling: A `dose` moves with the shift of its run, and `depth` with its run's depth. Draws
+            of a `shape` are taken from each run in turn.
+        may_be_bound: Whether it has censoring draws and a qualifier.
+        needs_effect: Whether it is left empty for an inactive compound.
+    """
+
+    name: str
+    label: str
+    unit: Literal["nM", "%", "fold", ""]
+    pooling: Literal["dose", "depth", "shape"]
+    may_be_bound: bool = False
+    needs_effect: bool = False
+
+    @property
+    def draws(self) -> str:
+        """The name of its draws."""
+        return f"log10_{self.name}" if self.unit in ("nM", "fold") else self.name
+
+    @property
+    def censor(self) -> str:
+        """The draws that are −1 where the truth lies below the value drawn, and +1 above it."""
+        return f"{self.name}_censor"
+
+    @property
+    def column(self) -> str:
+        """The column of its median."""
+        return f"{self.name}_nm" if self.unit == "nM" else self.name
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """Its qualifier, if it has one, then its median and interval."""
+        values = tuple(self.column + end for end in ENDS)
+        return (f"{self.name}_qualifier", *values) if self.may_be_bound else values
+
+    def heading(self, direction: str) -> str:
+        """Its label for an assay that goes this way."""
+        return self.label.format_map(terms(direction)._asdict())
+
+    def from_draws(self, value: float) -> float:
+        """A value on the scale of its draws, in the unit of its column."""
+        if self.unit == "nM":
+            return 10 ** (value + 9)
+        return 10**value if self.unit == "fold" else value
+
+    def to_draws(self, value: float) -> float:
+        """The reverse of `from_draws`."""
+        if self.unit == "nM":
+            return math.log10(value) - 9
+        return math.log10(value) if self.unit == "fold" else value
+
+    def show(self, value: float) -> str:
+        """A value of its column, with the unit. Empty when there is none."""
+        if self.unit == "nM":
+            return format_dose(value)
+        if self.unit == "%":
+            return format_percent(value)
+        number = format_number(value)
+        return f"{number}-fold" if number and self.unit == "fold" else number
+
+
+_DECLARED = (
+    Estimate("dc50", "{potency}", "nM", "dose", may_be_bound=True, needs_effect=True),
+    Estimate("dmax", "{depth}", "%", "depth", may_be_bound=True),
+    Estimate("pod", "PoD", "nM", "dose", may_be_bound=True, needs_effect=True),
+    Estimate("abs_dc50", "Absolute {potency}", "nM", "dose", may_be_bound=True, needs_effect=True),
+    Estimate("conc_at_dmax", "Dose at {depth}", "nM", "dose", needs_effect=True),
+    Estimate("hook", "Rebound by the top dose", "%", "shape"),
+    Estimate("auc", "Area", "", "shape"),
+    Estimate("top_slope", "Slope at the top dose", "", "shape"),
+)
+ESTIMATES = frozendict({estimate.name: estimate for estimate in _DECLARED})
+"""In the order of the summary's columns. `fitting.estimates` reads each off the drawn curves."""
+
+
 def format_dose(nm: float, digits: int = 2) -> str:
     """A dose in nM, in the unit that puts it between 1 and 1,000. Empty when there is none."""
     if not 0 < nm < math.inf:
@@ -34,6 +117,14 @@ def format_dose(nm: float, digits: int = 2) -> str:
 def format_percent(value: float) -> str:
     """A whole percentage. Empty when there is none."""
     return f"{round(value)}%".replace("-", "−") if math.isfinite(value) else ""
+
+
+def format_number(value: float, digits: int = 2) -> str:
+    """A number to so many significant digits, never in powers of ten. Empty when there is none."""
+    if not math.isfinite(value):
+        return ""
+    rounded = float(f"{value:.{digits}g}")
+    return f"{rounded:,f}".rstrip("0").removesuffix(".").replace("-", "−")
 
 
 def format_chance(probability: float) -> str:
@@ -63,9 +154,12 @@ def qualifier(row: Row, estimate: str) -> str:
 
 
 def interval(row: Row, estimate: str) -> tuple[float, float, float]:
-    """The median, low and high end of `dc50`, `dmax`, `pod` and so on; doses in nM."""
-    column = f"{estimate}_nm" if f"{estimate}_nm" in row else estimate
-    return row[column], row[f"{column}_lo"], row[f"{column}_hi"]
+    """The median, low and high end of `dc50`, `dmax`, `pod` and so on; doses in nM.
+
+    They are NaN in results that were stored before hookfit had that estimate.
+    """
+    median, low, high = (row.get(ESTIMATES[estimate].column + end, math.nan) for end in ENDS)
+    return median, low, high
 
 
 def describe(row: Row, estimate: str) -> tuple[str, str]:
@@ -73,11 +167,10 @@ def describe(row: Row, estimate: str) -> tuple[str, str]:
 
     A bound has no interval, because the true value may lie anywhere beyond it.
     """
-    show = format_dose if f"{estimate}_nm" in row else format_percent
-    value, low, high = map(show, interval(row, estimate))
+    value, low, high = map(ESTIMATES[estimate].show, interval(row, estimate))
     if value and (bound := qualifier(row, estimate)):
         return f"{bound} {value}", ""
     if not (low and high):
         return value, ""
-    unit = high.lstrip("−0123456789.")
+    unit = high.lstrip("−0123456789.,")
     return value, f"{low.removesuffix(unit)} to {high}"

@@ -6,7 +6,7 @@ import pytest
 
 from hookfit.curves import Curve
 from hookfit.fitting.calls import summarise
-from hookfit.fitting.estimates import ESTIMATES
+from hookfit.fitting.estimates import READINGS
 from hookfit.pooling.reproducibility import disagreements, drift_rows, variation_row
 from hookfit.pooling.runs import Pool, natural_key
 from hookfit.ranking import rank_draws
@@ -24,7 +24,7 @@ def pool_of(screen, seed=1):
                 continue
             dc50, dmax, censor = found
             noise = NORMAL[:, len(each) % 64]
-            draws = {name: np.zeros((4, 250)) for name in ESTIMATES}
+            draws = {name: np.zeros((4, 250)) for name in READINGS}
             draws["log10_dc50"] += dc50 + SD * noise[0] * (censor == 0)
             draws["dc50_censor"] += censor
             draws["dmax"] = draws["effect"] = dmax + 2 * noise[1]

@@ -244,3 +244,18 @@ def test_known_values_are_ranked_with_flat_curves_last():
     values = pd.DataFrame({"log10_dc50": [math.nan, -8, -9], "dmax": [0, 95, 40]}, list("abc"))
     assert rank_values(values).tolist() == [3, 1, 2]
     assert rank_values(values, alpha=1).tolist() == [3, 2, 1]
+
+
+@given(st.integers(0, 1000), st.floats(0, 110))
+def test_in_each_draw_those_under_the_floor_on_dmax_rank_below_the_rest(seed, floor):
+    compounds = overlapping(seed)
+    expected = brute_force(compounds, lambda draw: (draw["dmax"] < floor, draw["log10_dc50"]))
+    assert ranks_of(rank_draws(compounds, alpha=1, min_dmax=floor)) == expected
+
+
+def test_the_floor_on_dmax_does_not_lift_a_doubtful_compound_over_an_active_one():
+    compounds = {"sure": compound(-7, 30), "doubtful": compound(-9, [10, 90])}
+    assert rank_draws(compounds, min_dmax=50).table["mean_rank"].to_dict() == {0: 1, 1: 2}
+    assert rank_draws(compounds, min_dmax=50).compounds[0] == "sure"
+    with pytest.raises(InputError, match="min_dmax is nan"):
+        rank_draws(compounds, min_dmax=math.nan)

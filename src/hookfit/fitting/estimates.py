@@ -6,7 +6,7 @@ from hookfit.curves import OVERSHOOT, Array
 from hookfit.models.base import Draws
 from hookfit.numerics.compiled import cached, inner
 
-ESTIMATES = {
+READINGS = {
     "log10_dc50": "first dose (log10 M) halfway from the curve's baseline to its lowest value",
     "dc50_censor": "−1 where DC50 lies below its value here, +1 above it, 0 where it is measured",
     "dmax": "the lowest value, as a positive percentage of vehicle",
@@ -21,7 +21,7 @@ ESTIMATES = {
     "auc": "area between baseline and curve up to the dose at Dmax, in points × log10 units",
     "top_slope": "slope at the top dose in points per log10 unit; negative while the effect grows",
 }
-_COUNT = len(ESTIMATES)
+_COUNT = len(READINGS)
 
 BENCHMARK_RESPONSE = 10.0
 """Points by which a curve has left its baseline at the point of departure."""
@@ -51,7 +51,7 @@ def _first_crossing(grid: Array, values: Array, level: float) -> tuple[float, fl
 def _read_curves(
     grid: Array, curves: Array, baselines: Array, floor: float, rescale: bool
 ) -> Array:
-    """One row for each of ESTIMATES, in its order."""
+    """One row for each of READINGS, in its order."""
     out = np.empty((_COUNT, len(curves)))
     step = grid[1] - grid[0]
     values = np.empty(len(grid))
@@ -96,7 +96,7 @@ def read_estimates(
     bounded: bool = True,
     baseline_is_vehicle: bool = False,
 ) -> Draws:
-    """ESTIMATES for each row of `curves`: percent change on an even grid, the effect a fall.
+    """READINGS for each row of `curves`: percent change on an even grid, the effect a fall.
 
     A censored draw holds its bound. `bounded` says that the signal cannot fall past −100. With
     `baseline_is_vehicle`, percentages are of the signal at the curve's own baseline, so that a
@@ -104,4 +104,4 @@ def read_estimates(
     """
     floor = -100.0 if bounded else -np.inf
     arrays = (np.require(values, float, ["C", "W"]) for values in (grid, curves, baselines))
-    return dict(zip(ESTIMATES, _read_curves(*arrays, floor, baseline_is_vehicle), strict=True))
+    return dict(zip(READINGS, _read_curves(*arrays, floor, baseline_is_vehicle), strict=True))

@@ -13,6 +13,7 @@ from hookfit.errors import FitError
 from hookfit.fitting.calls import call_activity, summarise
 from hookfit.fitting.diagnostics import Convergence, check_convergence
 from hookfit.fitting.estimates import read_estimates
+from hookfit.flags import Flag, as_flag
 from hookfit.models import get_model
 from hookfit.models.base import Draws, Model
 from hookfit.settings import Settings
@@ -35,9 +36,9 @@ class CurveFit:
     stats: dict[str, np.ndarray] = field(default_factory=dict)
 
     @property
-    def flags(self) -> tuple[str, ...]:
+    def flags(self) -> tuple[Flag, ...]:
         """What a reader should know about the wells and the fit, in words."""
-        return (*self.curve.flags, *self.convergence.problems)
+        return (*map(as_flag, self.curve.flags), *self.convergence.problems)
 
     def summary(self) -> dict[str, Any]:
         """The activity call, estimates with 95% intervals, and diagnostics."""

@@ -1,35 +1,32 @@
-"""What a reader should know about a curve, in words."""
-
-from collections.abc import Mapping
-from typing import Any
+"""What a curve's estimates and wells give a reader cause to look at."""
 
 import numpy as np
 
 from hookfit.curves import Curve
-from hookfit.wording import terms
+from hookfit.flags import Flag
+from hookfit.wording import Row, format_dose
 
 LIKELY = 0.9
 
 
-def estimate_flags(row: Mapping[str, Any], direction: str) -> list[str]:
+def estimate_flags(row: Row, direction: str) -> list[Flag]:
     """Hooks and bounds, from a row of `calls.summarise`."""
     if row["status"] == "failed":
         return []
     if row["status"] == "inactive":
-        return ["a small effect is still growing at the top dose"] * (row["dmax_qualifier"] == ">")
-    potency, depth = terms(direction)
+        return [Flag("starting")] if row["dmax_qualifier"] == ">" else []
     found = []
     if row["p_hook"] >= 0.5:
-        hook = "hook effect" if row["p_hook"] >= LIKELY else "possible hook effect"
-        found.append(f"{hook} ({row['hook']:.0f} points lost by the top dose)")
+        kind = "hook" if row["p_hook"] >= LIKELY else "possible_hook"
+        found.append(Flag(kind, points=row["hook"], dose=format_dose(row["conc_at_dmax_nm"])))
     if row["dmax_qualifier"] == ">":
-        found.append(f"{depth} not reached (the effect is still growing at the top dose)")
+        found.append(Flag("unfinished", direction=direction))
     if row["dc50_qualifier"] == "<":
-        found.append(f"{potency} is below the lowest dose")
+        found.append(Flag("below_range", direction=direction))
     return found
 
 
-def direction_flags(curve: Curve, threshold: float) -> list[str]:
+def direction_flags(curve: Curve, threshold: float) -> list[Flag]:
     """Says so if the wells move the wrong way, which a model of falls would call inactive.
 
     Two neighbouring doses must agree, so that one stray well is not enough.
@@ -44,4 +41,4 @@ def direction_flags(curve: Curve, threshold: float) -> list[str]:
     if not (held - start > least or rising_at_top):
         return []
     moves = "rises above" if curve.direction == "down" else "falls below"
-    return [f"signal {moves} vehicle, against the assay's direction ({curve.direction})"]
+    return [Flag("wrong_way", moves=moves, direction=curve.direction)]

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from hookfit.curves import Array
+from hookfit.flags import Flag
 from hookfit.pooling.runs import Pool, spaced
-from hookfit.wording import terms
+from hookfit.wording import ESTIMATES
 
 Row = dict[str, Any]
 
-DC50_COLUMNS = ("dc50_qualifier", "dc50_nm", "dc50_nm_lo", "dc50_nm_hi")
 DISAGREEING_FOLD = 3.0
 DISAGREEING_POINTS = 20.0
 
@@ -49,7 +49,7 @@ def drift_rows(pool: Pool, reference: str | None) -> Iterator[Row]:
         row = {"run": run} | fold_interval("shift_fold", shift)
         if reference is not None and run in positions:
             own = pool.table.iloc[positions[run]]
-            row |= {f"reference_{name}": own[name] for name in DC50_COLUMNS}
+            row |= {f"reference_{name}": own[name] for name in ESTIMATES["dc50"].columns}
             if own.status == "active" and own.dc50_qualifier == "=":
                 log10_dc50 = spaced(pool.estimates(positions[run])["log10_dc50"])
                 first = log10_dc50 if first is None else first
@@ -57,19 +57,18 @@ def drift_rows(pool: Pool, reference: str | None) -> Iterator[Row]:
         yield row
 
 
-def disagreements(runs: Sequence[Mapping[str, Any]], direction: str) -> list[str]:
-    """How one compound's runs differ by more than both chance and what matters, in words."""
-    potency, depth = terms(direction)
+def disagreements(runs: Sequence[Mapping[str, Any]], direction: str) -> list[Flag]:
+    """How one compound's runs differ by more than both chance and what matters."""
     active = [row for row in runs if row["status"] == "active"]
     found = []
     if active and (idle := [row["run"] for row in runs if row["status"] == "inactive"]):
-        found.append(f"runs disagree on activity (inactive in run {', '.join(idle)})")
+        found.append(Flag("runs_disagree_on_activity", inactive=", ".join(idle)))
     gap = _widest_gap(active, "pdc50", "dc50_qualifier", at_least="<", at_most=">")
     if gap > np.log10(DISAGREEING_FOLD):
-        found.append(f"runs disagree on {potency} ({10**gap:,.0f}-fold)")
+        found.append(Flag("runs_disagree_on_potency", direction=direction, fold=10**gap))
     gap = _widest_gap(active, "dmax", "dmax_qualifier", at_least=">", at_most="<")
     if gap > DISAGREEING_POINTS:
-        found.append(f"runs disagree on {depth} ({gap:.0f} points)")
+        found.append(Flag("runs_disagree_on_depth", direction=direction, points=gap))
     return found
 
 

@@ -19,6 +19,7 @@ from hookfit.curves import Array, Curve
 from hookfit.models.base import Draws
 from hookfit.pooling.variation import DRAWS, Variation, learn_variation, mirrored_normals
 from hookfit.settings import CHAINS
+from hookfit.wording import ESTIMATES
 
 Group = tuple[tuple[str, str], ...]
 """The (column, value) pairs of `Curve.group`."""
@@ -29,13 +30,6 @@ PRIOR_SD_DEPTH = 0.06
 """The same for Dmax, as a share of the compound's effect: a flat curve has none to vary."""
 BOUND_SD = 0.2
 """A bound (log10) has almost no posterior spread, but must not outweigh a measurement."""
-
-_CENSORED_BY = {
-    "log10_dc50": "dc50_censor",
-    "log10_abs_dc50": "abs_dc50_censor",
-    "log10_pod": "pod_censor",
-}
-_DOSES = (*_CENSORED_BY, "log10_conc_at_dmax")
 
 
 def natural_key(text: str) -> tuple[str, str]:
@@ -139,12 +133,18 @@ class Pool(Mapping[str, Draws]):
         variances = dc50.var(axis=1) + BOUND_SD**2 * censored.mean(axis=1)
         weights, noise = _blend(dc50, variances, self.potency, run_index, rng)
         pooled = {}
-        for name in _DOSES:
-            values = runs[name]
-            if censor := _CENSORED_BY.get(name):
-                pooled[censor] = _in_turn(runs[censor])
-                values = _beyond_bounds(values, runs[censor])
-            pooled[name] = (weights * values).sum(axis=0) + noise
+        for estimate in ESTIMATES.values():
+            if not estimate.needs_effect or estimate.draws not in runs:
+                continue
+            values = runs[estimate.draws]
+            if estimate.may_be_bound:
+                pooled[estimate.censor] = _in_turn(runs[estimate.censor])
+            if estimate.pooling == "shape":
+                pooled[estimate.draws] = _in_turn(values)
+                continue
+            if estimate.may_be_bound:
+                values = _beyond_bounds(values, runs[estimate.censor])
+            pooled[estimate.draws] = (weights * values).sum(axis=0) + noise
         return pooled
 
 

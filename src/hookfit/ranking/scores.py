@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from hookfit.curves import Array, Direction
 from hookfit.errors import InputError
 from hookfit.models.base import Draws
+from hookfit.wording import ESTIMATES
 
 Scale = Literal["fixed", "minmax"]
 
@@ -19,16 +20,8 @@ DOSE_SPAN = 4.0
 """Log10 units of dose that weigh as much as `DMAX_SPAN`, at equal weights on fixed scales."""
 DMAX_SPAN = 100.0
 
-_WEIGHTED = {"dc50": "log10_dc50", "dmax": "dmax", "pod": "log10_pod"}
-_LABELS = {"dc50": "DC50", "dmax": "Dmax", "pod": "PoD"}
-_DESIRED = {
-    "dc50_nm": "log10_dc50",
-    "abs_dc50_nm": "log10_abs_dc50",
-    "pod_nm": "log10_pod",
-    "dmax": "dmax",
-    "hook": "hook",
-    "auc": "auc",
-}
+_WEIGHTED = frozendict({name: ESTIMATES[name].draws for name in ("dc50", "dmax", "pod")})
+_DESIRED = frozendict({estimate.column: estimate for estimate in ESTIMATES.values()})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,9 +76,10 @@ class WeightedScore:
         return [_WEIGHTED[name] for name in self.shares]
 
     def __str__(self) -> str:
-        if len(self.shares) == 1:
-            return _LABELS[next(iter(self.shares))]
-        terms = " + ".join(f"{share:.2g} × {_LABELS[name]}" for name, share in self.shares.items())
+        labels = {ESTIMATES[n].heading(self.direction): share for n, share in self.shares.items()}
+        if len(labels) == 1:
+            return next(iter(labels))
+        terms = " + ".join(f"{share:.2g} × {label}" for label, share in labels.items())
         return f"{terms}, on {'fixed' if self.scale == 'fixed' else 'min-max'} scales"
 
     def __call__(self, draws: Draws, scored: NDArray[np.bool_]) -> Array:
@@ -112,12 +106,14 @@ class DesirabilityScore:
     def __post_init__(self) -> None:
         _check_names("desirability", self.functions, _DESIRED)
         for name, function in self.functions.items():
-            if name.endswith("_nm") and min(function.worst, function.best) <= 0:
-                raise InputError(f"The desirability of {name} needs doses above 0, in nM.")
+            if (unit := _DESIRED[name].unit) in ("nM", "fold") and min(
+                function.worst, function.best
+            ) <= 0:
+                raise InputError(f"The desirability of {name} needs values above 0, in {unit}.")
 
     @property
     def estimates(self) -> list[str]:
-        return [_DESIRED[name] for name in self.functions]
+        return [_DESIRED[name].draws for name in self.functions]
 
     def __str__(self) -> str:
         return f"desirability of {', '.join(self.functions)}"
@@ -126,10 +122,9 @@ class DesirabilityScore:
         total = sum(function.weight for function in self.functions.values())
         overall = np.ones(scored.shape, np.float32)
         for name, function in self.functions.items():
-            worst, best = function.worst, function.best
-            if name.endswith("_nm"):
-                worst, best = math.log10(worst) - 9, math.log10(best) - 9
-            share = np.clip((draws[_DESIRED[name]] - worst) / (best - worst), 0, 1)
+            estimate = _DESIRED[name]
+            worst, best = estimate.to_draws(function.worst), estimate.to_draws(function.best)
+            share = np.clip((draws[estimate.draws] - worst) / (best - worst), 0, 1)
             overall *= share ** (function.shape * function.weight / total)
         return -overall
 
@@ -157,7 +152,7 @@ def choose_score(
     return WeightedScore(weights, scale, direction)
 
 
-def _check_names(option: str, given: Mapping[str, object], known: Mapping[str, str]) -> None:
+def _check_names(option: str, given: Mapping[str, object], known: Mapping[str, object]) -> None:
     if not isinstance(given, Mapping) or not given or given.keys() - known.keys():
         raise InputError(
             f"{option} is {given!r}; give a dictionary with one or more of the keys "

@@ -22,7 +22,7 @@ _FEWEST_DRAWS, _MOST_DRAWS, _BUDGET = 500, 4000, 20_000_000
 _BLOCK = 500_000
 
 # A draw is sorted by its tier first. Those without an effect have no DC50 to score.
-_ACTIVE, _DOUBTFUL, _NO_EFFECT, _INACTIVE = range(4)
+_ACTIVE, _SHALLOW, _DOUBTFUL, _DOUBTFUL_AND_SHALLOW, _NO_EFFECT, _INACTIVE = range(6)
 
 
 def rank_draws(
@@ -31,6 +31,7 @@ def rank_draws(
     alpha: float | None = None,
     weights: Mapping[str, float] | None = None,
     desirability: Mapping[str, Desirability] | None = None,
+    min_dmax: float | None = None,
     scale: Scale = "fixed",
     direction: Direction = "down",
     threshold: float = 20.0,
@@ -46,8 +47,10 @@ def rank_draws(
             thinned at once, so the mapping may load them on demand.
         alpha: The weight of DC50 against Dmax: 1 is DC50 alone, 0 Dmax alone; by default 1/2.
         weights: In place of `alpha`, weights for any of `dc50`, `dmax` and `pod`.
-        desirability: In place of `alpha`, a `Desirability` for any of `dc50_nm`, `abs_dc50_nm`,
-            `pod_nm`, `dmax`, `hook` and `auc`.
+        desirability: In place of `alpha`, a `Desirability` for any estimates of the summary,
+            such as `dc50_nm`, `dmax` and `hook`.
+        min_dmax: A floor on Dmax, in percent. In each draw, active compounds that fall short of it
+            rank below those that reach it, however potent they are.
         scale: `fixed` weighs 4 logs of dose against 100 points of Dmax. `minmax` is the paper's:
             the range over all draws of all compounds, so one compound can reorder the others.
         direction: With `up`, fixed scales score an n-fold rise as they would an n-fold fall.
@@ -57,7 +60,7 @@ def rank_draws(
         seed: Fixes how ties break.
     """
     score = choose_score(alpha, weights, desirability, scale, direction)
-    field = _line_up(compounds, score.estimates, threshold, trust_inconclusive)
+    field = _line_up(compounds, score.estimates, threshold, min_dmax, trust_inconclusive)
     return _sort(field, score, seed)
 
 
@@ -65,6 +68,7 @@ def rank_by_alpha(
     compounds: Mapping[str, Draws],
     alphas: Iterable[float] = PAPER_ALPHAS,
     *,
+    min_dmax: float | None = None,
     scale: Scale = "fixed",
     direction: Direction = "down",
     threshold: float = 20.0,
@@ -74,7 +78,7 @@ def rank_by_alpha(
     scores = {alpha: choose_score(alpha, None, None, scale, direction) for alpha in alphas}
     if not scores:
         raise InputError("alphas is empty; give one or more numbers from 0 to 1.")
-    field = _line_up(compounds, ["log10_dc50", "dmax"], threshold, False)
+    field = _line_up(compounds, ["log10_dc50", "dmax"], threshold, min_dmax, False)
     tables = {alpha: _sort(field, score, seed).table for alpha, score in scores.items()}
     return pd.concat(tables, names=["alpha"]).reset_index("alpha").reset_index(drop=True)
 
@@ -106,8 +110,16 @@ def _thin(values: Array, count: int) -> Array:
 
 
 def _line_up(
-    compounds: Mapping[str, Draws], estimates: list[str], threshold: float, trust_inconclusive: bool
+    compounds: Mapping[str, Draws],
+    estimates: list[str],
+    threshold: float,
+    min_dmax: float | None,
+    trust_inconclusive: bool,
 ) -> _Field:
+    if min_dmax is not None:
+        if not 0 <= min_dmax < np.inf:
+            raise InputError(f"min_dmax is {min_dmax}; give a percentage of 0 or more, such as 50.")
+        estimates = [*estimates, "dmax"]
     names = sorted(compounds)
     count = int(np.clip(_BUDGET // max(len(names), 1), _FEWEST_DRAWS, _MOST_DRAWS))
     status: list[str] = []
@@ -137,17 +149,12 @@ def _line_up(
     tiers = np.full((len(names), count), _ACTIVE, np.int8)
     tiers[calls == "inactive"] = _INACTIVE
     tiers[doubtful] = _ACTIVE if trust_inconclusive else _DOUBTFUL
+    if min_dmax:
+        is_shallow = lined_up["dmax"] < min_dmax
+        tiers[is_shallow & (tiers == _ACTIVE)] = _SHALLOW
+        tiers[is_shallow & (tiers == _DOUBTFUL)] = _DOUBTFUL_AND_SHALLOW
     tiers[doubtful[:, None] & (lined_up["effect"] < threshold)] = _NO_EFFECT
     return _Field(names, status, lined_up, tiers)
-
-
-def _sort_keys(tiers: NDArray[np.int8], scores: Array, rng: np.random.Generator) -> NDArray:
-    """Tier, score and a tie-breaker in one integer, which sorts far faster than three keys."""
-    bits = (scores + np.float32(0)).view(np.int32)  # adding 0 makes −0 and 0 tie
-    # The bits of a float sort as an integer does, once those of negative ones are reversed.
-    ordered = (bits ^ ((bits >> 31) & 0x7FFFFFFF)).astype(np.int64)
-    keys = ((tiers.astype(np.int64) << 32) + ordered) << 28
-    return keys | rng.integers(1 << 28, size=keys.shape)
 
 
 def _sort(field: _Field, score: Score, seed: int) -> Ranking:
@@ -161,7 +168,8 @@ def _sort(field: _Field, score: Score, seed: int) -> Ranking:
     step = max(_BLOCK // max(size, 1), 1)
     for start in range(0, count, step):
         block = np.s_[:, start : start + step]
-        order = _sort_keys(field.tiers[block], scores[block], rng).T.argsort(axis=1)
+        tiers = field.tiers[block].T
+        order = np.lexsort([rng.random(tiers.shape, np.float32), scores[block].T, tiers])
         places = np.empty(order.shape, np.int32)
         np.put_along_axis(places, order, np.arange(1, size + 1, dtype=np.int32), axis=1)
         ranks[block] = places.T

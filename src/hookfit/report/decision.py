@@ -6,8 +6,8 @@ from typing import Any
 from hookfit.design import plan_retest
 from hookfit.report import drawings
 from hookfit.report.markup import Cell, Section, call, chance, estimate, lines, section, table
-from hookfit.report.screen import MOST_GROUPS, Group, Screen, flags_of
-from hookfit.wording import Row, count, format_dose, qualifier
+from hookfit.report.screen import MOST_GROUPS, Group, Screen
+from hookfit.wording import Row, count, format_dose
 
 RETEST_TOP = 3
 CLEAR_LEAD = 0.8
@@ -56,7 +56,7 @@ def _verdict(screen: Screen, group: Group) -> dict[str, Any]:
     if leader := verdict["leader"]:
         verdict |= {"potency": estimate(leader, "dc50"), "depth": estimate(leader, "dmax")}
         verdict |= {
-            "flags": lines(flags_of(leader), 1).text,
+            "flags": lines(screen.flags(leader), 1).text,
             "curve": _thumbnail(screen, leader).text,
         }
         if group.has_contest:
@@ -82,7 +82,7 @@ def _leader_cells(screen: Screen, verdict: dict[str, Any]) -> dict[str, Cell | s
 def _warnings(screen: Screen) -> list[tuple[str, str]]:
     """Troubles with the whole screen, each with the anchor of the section that has more."""
     results, runs = screen.results, screen.results.runs
-    wrong_way = runs["flags"].str.contains("against the assay's direction").sum()
+    wrong_way = sum(flag.kind == "wrong_way" for flags in results.run_flags for flag in flags)
     found = [
         (wrong_way, "curve", "moved against the assay's direction", "need-a-look"),
         ((runs["status"] == "failed").sum(), "curve", "could not be fitted", "need-a-look"),
@@ -135,7 +135,7 @@ def ranking(screen: Screen) -> Section:
                 own = Cell("", math.nan, note="reference")
                 is_own = row["compound"] == reference
                 cells["Beats reference"] = own if is_own else chance(row["p_better"])
-            rows.append(cells | {"Flags": lines(flags_of(row))})
+            rows.append(cells | {"Flags": lines(screen.flags(row))})
             labels.append(group.label)
     listing = table(rows, "Ranking", groups=labels if len(screen.groups) > 1 else ())
     return section("ranking.html", screen=screen, table=listing)
@@ -143,21 +143,10 @@ def ranking(screen: Screen) -> Section:
 
 def _advice(screen: Screen, row: Row) -> list[str]:
     """What can be done about a compound's call and flags."""
-    if row["status"] == "failed":
-        return ["Check its wells, and measure a new series."]
-    has_effect = row["status"] != "inactive"
-    advice = {
-        "Add replicates to settle whether it is active.": row["status"] == "inconclusive",
-        f"Test lower doses to measure its {screen.potency}.": qualifier(row, "dc50") == "<",
-        "Test higher doses, if it dissolves.": qualifier(row, "dmax") == ">",
-        f"Its effect peaks near {format_dose(row['conc_at_dmax_nm'])}; more does less.": (
-            has_effect and row["p_hook"] >= 0.5
-        ),
-    }
-    chosen = [text for text, holds in advice.items() if holds]
-    if len(flags_of(row)) + (row["status"] == "inconclusive") > len(chosen):
-        chosen.append("Look at its wells before relying on it.")
-    return chosen
+    advice = [flag.advice for flag in screen.flags(row)]
+    if row["status"] == "inconclusive":
+        advice.insert(0, "Add replicates to settle whether it is active.")
+    return list(dict.fromkeys(advice))
 
 
 def attention(screen: Screen) -> Section:
@@ -168,7 +157,7 @@ def attention(screen: Screen) -> Section:
             "Rank": _rank(row)._replace(note=""),
             **screen.name_cells(row),
             "Why": lines(
-                ["activity is in doubt" * (row["status"] == "inconclusive"), *flags_of(row)]
+                ["activity is in doubt" * (row["status"] == "inconclusive"), *screen.flags(row)]
             ),
             "What to do": lines(_advice(screen, row)),
         }

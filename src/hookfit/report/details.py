@@ -4,15 +4,16 @@ from collections import Counter
 
 from markupsafe import Markup
 
+from hookfit.plots import geometry
 from hookfit.plots.curves import RUN_COLOURS
-from hookfit.plots.geometry import ESTIMATES
 from hookfit.plots.style import COLOURS
 from hookfit.report import drawings
 from hookfit.report.markup import Card, Section, chance, deck, estimate, render, section
-from hookfit.report.screen import Screen, flags_of
-from hookfit.wording import Row
+from hookfit.report.screen import Screen
+from hookfit.wording import ESTIMATES, Row
 
 OPEN_UP_TO = 16
+_SHOWN = [name for name, found in ESTIMATES.items() if found.may_be_bound]
 
 
 def compounds(screen: Screen) -> Section:
@@ -26,7 +27,7 @@ def compounds(screen: Screen) -> Section:
         key=[
             (label, drawings.MARKERS[marker], COLOURS[name])
             for label, marker, name in zip(
-                (screen.potency, screen.depth, "PoD"), "osD", ESTIMATES, strict=True
+                (screen.potency, screen.depth, "PoD"), "osD", geometry.ESTIMATES, strict=True
             )
         ],
     )
@@ -35,13 +36,10 @@ def compounds(screen: Screen) -> Section:
 def _view(screen: Screen, row: Row) -> Markup:
     runs, wells = screen.runs[screen.key(row)], screen.wells(row)
     colours = {run["run"]: RUN_COLOURS[n % len(RUN_COLOURS)] for n, run in enumerate(runs)}
+    # On a plateau the lowest point could be anywhere.
+    shown = [*_SHOWN, "conc_at_dmax"] if row["p_hook"] >= 0.5 else _SHOWN
     facts = [
-        (screen.potency, estimate(row, "dc50")),
-        (screen.depth, estimate(row, "dmax")),
-        ("PoD", estimate(row, "pod")),
-        (f"Absolute {screen.potency}", estimate(row, "abs_dc50")),
-        # On a plateau the lowest point could be anywhere.
-        *[(f"Dose at {screen.depth}", estimate(row, "conc_at_dmax"))] * (row["p_hook"] >= 0.5),
+        *((ESTIMATES[n].heading(screen.results.direction), estimate(row, n)) for n in shown),
         ("Chance of a hook", chance(row["p_hook"])),
         ("Chance of activity", chance(row["p_active"])),
     ]
@@ -54,7 +52,7 @@ def _view(screen: Screen, row: Row) -> Markup:
             row, wells, screen.bands(row), screen.results.direction, colours if runs[1:] else {}
         ),
         facts=[(label, cell) for label, cell in facts if cell.text],
-        flags=flags_of(row),
+        flags=screen.flags(row),
         runs=[
             (run, colours[run["run"]], estimate(run, "dc50"), estimate(run, "dmax")) for run in runs
         ],

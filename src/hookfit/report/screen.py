@@ -1,6 +1,5 @@
 """Results as the report's sections share them: rows with anchors, groups, and median curves."""
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,6 +9,7 @@ import pandas as pd
 
 from hookfit.curves import Curve
 from hookfit.fitting.diagnostics import Convergence
+from hookfit.flags import Flag
 from hookfit.plots.geometry import Band, band_of
 from hookfit.ranking import Ranking
 from hookfit.report.drawings import Wells
@@ -51,6 +51,7 @@ class Screen:
         self.potency, self.depth = terms(results.direction)
         self.rows: list[dict[str, Any]] = results.summary.to_dict("records")
         self._anchors = {self.key(row): f"compound-{n}" for n, row in enumerate(self.rows, 1)}
+        self._flags = dict(zip(map(self.key, self.rows), results.flags, strict=True))
         self._bands: dict[tuple[str, ...], list[Band]] = {}
 
     def key(self, row: Row) -> tuple[str, ...]:
@@ -59,6 +60,10 @@ class Screen:
     def anchor(self, row: Row) -> str:
         """The compound's detail view; empty for a name that has none, such as a control's."""
         return self._anchors.get(self.key(row), "")
+
+    def flags(self, row: Row) -> tuple[Flag, ...]:
+        """The flags of a row of the summary."""
+        return self._flags[self.key(row)]
 
     def group_of(self, row: Row) -> dict[str, str]:
         return {column: row[column] for column in self.by}
@@ -166,8 +171,3 @@ class Screen:
             fits = [] if failed else self.results.fits(row["compound"], **self.group_of(row))
             self._bands[key] = [band_of(fit, _BAND_POINTS, _BAND_DRAWS) for fit in fits]
         return self._bands[key]
-
-
-def flags_of(row: Row) -> list[str]:
-    """A row's flags, one by one. A semicolon within brackets does not end a flag."""
-    return [flag for flag in re.split(r"; (?![^()]*\))", row["flags"]) if flag]

@@ -12,12 +12,13 @@ import pandas as pd
 lazy from matplotlib.figure import Figure
 
 from hookfit.errors import InputError
+from hookfit.flags import Flag
 from hookfit.pooling.reproducibility import drift_rows, variation_row
 from hookfit.pooling.runs import Group, Pool, pool_groups
 from hookfit.ranking import Ranking, rank_draws
 from hookfit.results.display import caveats, readable
 from hookfit.results.selectivity import choose_primary, selectivity_table, widen
-from hookfit.results.summary import with_rising_names
+from hookfit.results.summary import flags_by_row, with_rising_names, without_flag_data
 from hookfit.store.chunks import FitStore
 from hookfit.store.folder import Folder
 from hookfit.store.screen import Screen, pack_screen, unpack_screen
@@ -36,6 +37,7 @@ _RANK_OPTIONS = (
     "alpha",
     "weights",
     "desirability",
+    "min_dmax",
     "scale",
     "threshold",
     "seed",
@@ -62,7 +64,7 @@ class Results:
     def __init__(self, screen: Screen, store: FitStore, folder: Path | None = None):
         self._screen, self._store, self.folder = screen, store, folder
         self._overwrite = False
-        self.summary, self.runs = screen.summary.copy(), screen.runs.copy()
+        self.summary, self.runs = map(without_flag_data, (screen.summary, screen.runs))
         self.assay, self.curves = screen.assay, screen.curves
         self.settings, self.provenance = screen.settings, screen.provenance
         self.alpha, self.reference = screen.analysis.alpha, screen.analysis.reference
@@ -86,6 +88,16 @@ class Results:
         """The response scale, what was read, and what the intervals do and do not carry."""
         read = [self.assay.scale, *self.assay.notes] if self.assay else []
         return [*filter(None, read), *caveats(self._pools, self.direction)]
+
+    @cached_property
+    def flags(self) -> list[tuple[Flag, ...]]:
+        """For each row of `summary`, its flags as data: each has a `kind` and `figures`."""
+        return flags_by_row(self._screen.summary)
+
+    @cached_property
+    def run_flags(self) -> list[tuple[Flag, ...]]:
+        """The same for each row of `runs`."""
+        return flags_by_row(self._screen.runs)
 
     def posteriors(self, /, **by: object) -> Pool:
         """A mapping from each fitted compound of a group to its draws, read when asked for."""
@@ -194,7 +206,7 @@ class Results:
         if self.assay:
             wells = self.assay.wells
             tables |= {"plate_qc": self.assay.qc, "left_out": wells[wells["left_out"] != ""]}
-        return {name: table for name, table in tables.items() if len(table)}
+        return {name: without_flag_data(table) for name, table in tables.items() if len(table)}
 
     def save(self, folder: str | Path, *, overwrite: bool = False) -> Path:
         """Store tables and draws for `hookfit.load`. Other results there need `overwrite`."""

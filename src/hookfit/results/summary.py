@@ -9,32 +9,27 @@ import pandas as pd
 from hookfit.curves import Curve
 from hookfit.fitting.calls import summarise
 from hookfit.fitting.flags import estimate_flags
+from hookfit.flags import Flag, as_flag, flags_from_json, flags_to_json
 from hookfit.pooling.reproducibility import disagreements
 from hookfit.pooling.runs import Group, Pool
 from hookfit.ranking import rank_draws
 from hookfit.settings import Settings
 from hookfit.store.chunks import Record
 from hookfit.store.screen import Analysis
+from hookfit.wording import ENDS, ESTIMATES
 
 Row = dict[str, Any]
 
-
-def _with_ends(*names: str) -> tuple[str, ...]:
-    return tuple(name + end for name in names for end in ("", "_lo", "_hi"))
-
-
-DC50 = ("dc50_qualifier", *_with_ends("dc50_nm"))
-DMAX = ("dmax_qualifier", *_with_ends("dmax"))
-_CALL = ("status", "p_active", "flags")
+FLAG_DATA = "flag_data"
+"""A column that is stored but not shown: the data behind each row's `flags`."""
+DC50, DMAX = ESTIMATES["dc50"].columns, ESTIMATES["dmax"].columns
+_CALL = ("status", "p_active", "flags", FLAG_DATA)
 _ESTIMATES = (
-    *DC50,
-    *DMAX,
-    *("pod_qualifier", *_with_ends("pod_nm")),
+    *(column for estimate in ESTIMATES.values() for column in estimate.columns),
+    *(f"pdc50{end}" for end in ENDS),
     "p_hook",
-    *("abs_dc50_qualifier", *_with_ends("abs_dc50_nm", "pdc50", "conc_at_dmax_nm")),
-    *_with_ends("hook", "auc", "top_slope"),
 )
-_RANKS = (*_with_ends("rank"), "mean_rank")
+_RANKS = (*(f"rank{end}" for end in ENDS), "mean_rank")
 _RUN_DETAILS = ("divergences", "iterations", "doses", "wells", "effect", "pdc50_sd", "dmax_sd")
 RESERVED = frozenset((*_CALL, *_ESTIMATES, *_RANKS, *_RUN_DETAILS, "r_hat", "ess", "runs"))
 """Column names that a `by` column cannot have."""
@@ -47,9 +42,10 @@ def run_rows(curves: Sequence[Curve], outcomes: Sequence[Record | str]) -> list[
         row: Row = {"compound": curve.compound, **dict(curve.group), "run": curve.run}
         row |= {"doses": len(curve.doses), "wells": len(curve.response)}
         if isinstance(outcome, str):
-            row |= {"status": "failed", "flags": [f"not fitted: {outcome}", *curve.flags]}
+            row |= {"status": "failed", "flags": [Flag("not_fitted", reason=outcome)]}
         else:
-            row |= outcome["row"] | {"flags": [*outcome["flags"], *curve.flags]}
+            row |= outcome["row"] | {"flags": list(flags_from_json(outcome["flags"]))}
+        row["flags"] += map(as_flag, curve.flags)
         rows.append(row)
     return rows
 
@@ -94,20 +90,19 @@ def _pooled_row(runs: list[Row], pool: Pool, threshold: float, direction: str) -
         row |= summarise(pool[row["compound"]], threshold)
         row["r_hat"] = np.max([run["r_hat"] for run in fitted])
         row["ess"] = np.min([run["ess"] for run in fitted])
-        alone = [f"measured in run {row['run']} only"] if len(fitted) == 1 else []
+        alone = [Flag("one_run", run=row["run"])] if len(fitted) == 1 else []
         row["flags"] = [*disagreements(fitted, direction), *row["flags"], *alone]
     return row
 
 
-def _merged_flags(runs: list[Row]) -> list[str]:
+def _merged_flags(runs: list[Row]) -> list[Flag]:
     """Each flag once, naming its runs unless it holds for all."""
-    where: dict[str, list[str]] = {}
+    where: dict[Flag, list[str]] = {}
     for row in runs:
         for flag in row["flags"]:
             where.setdefault(flag, []).append(row["run"])
     return [
-        flag if len(names) >= len(runs) else f"run {', '.join(names)}: {flag}"
-        for flag, names in where.items()
+        flag if len(names) >= len(runs) else flag.in_runs(names) for flag, names in where.items()
     ]
 
 
@@ -130,11 +125,25 @@ def _rank_rows(pool: Pool, settings: Settings, analysis: Analysis) -> list[Row]:
 def _table(rows: Sequence[Row], example: Curve, columns: Sequence[str]) -> pd.DataFrame:
     names = list(dict.fromkeys(("compound", *dict(example.group), *columns)))
     table = pd.DataFrame(rows, columns=names)
-    table["flags"] = ["; ".join(estimate_flags(r, example.direction) + r["flags"]) for r in rows]
+    flags = [estimate_flags(row, example.direction) + row["flags"] for row in rows]
+    table["flags"] = ["; ".join(found) for found in flags]
+    table[FLAG_DATA] = [flags_to_json(found) for found in flags]
     for name in columns:
         if name.endswith("_qualifier"):
             table[name] = table[name].fillna("").astype(str)
     return with_rising_names(table) if example.direction == "up" else table
+
+
+def without_flag_data(table: pd.DataFrame) -> pd.DataFrame:
+    """A stored table as people see it."""
+    return table.drop(columns=FLAG_DATA, errors="ignore")
+
+
+def flags_by_row(table: pd.DataFrame) -> list[tuple[Flag, ...]]:
+    """Each row's flags, from a stored table."""
+    if FLAG_DATA not in table:
+        return [(as_flag(words),) if words else () for words in table["flags"]]
+    return [flags_from_json(stored) for stored in table[FLAG_DATA]]
 
 
 def with_rising_names(table: pd.DataFrame) -> pd.DataFrame:

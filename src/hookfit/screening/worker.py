@@ -11,6 +11,7 @@ from threadpoolctl import ThreadpoolController
 from hookfit.curves import Curve
 from hookfit.errors import FitError, HookfitError
 from hookfit.fitting.flags import direction_flags
+from hookfit.flags import flags_to_json
 from hookfit.settings import Settings
 from hookfit.store.chunks import Record, chunk_name, pack_chunk
 from hookfit.store.files import write_atomically
@@ -80,4 +81,4 @@ def run_row(fit: CurveFit) -> dict[str, Any]:
 
 def _record(fit: CurveFit) -> Record:
     flags = [*direction_flags(fit.curve, fit.settings.threshold), *fit.convergence.problems]
-    return {"row": run_row(fit), "flags": flags}
+    return {"row": run_row(fit), "flags": flags_to_json(flags)}

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from hookfit.assay.wells.flags import curve_flags
 from hookfit.assay.wells.grouping import group_ids
 from hookfit.curves import Curve, Direction
+from hookfit.flags import Flag
 
 MOST_CONTROLS = 384
 """More vehicle wells than this would slow each fit and teach it nothing."""
@@ -92,7 +93,7 @@ class Assay:
             used = rows[is_used[rows]]
             if not len(used):
                 why = ", ".join(sorted(set(reasons[rows]))[:3])
-                flags[number].append(f"every well was left out ({why})")
+                flags[number].append(Flag("no_wells", reasons=why))
             plates = frozenset(unit[used].tolist())
             pooled = [] if plates in shared else _pool(vehicle_on, plates)
             curve = Curve(

@@ -8,6 +8,7 @@ import pandas as pd
 
 from hookfit.assay.cells.positions import rows_and_columns
 from hookfit.assay.wells.qc import line_name
+from hookfit.flags import Flag
 
 DISAGREEMENT_POINTS = 20.0
 _DISAGREEMENT_ERRORS = 3.5
@@ -15,23 +16,23 @@ _USUAL_NOISE_POINTS = 7.0
 _MOST_PLATES_NAMED = 3
 
 
-def curve_flags(samples: pd.DataFrame, qc: pd.DataFrame) -> dict[int, list[str]]:
+def curve_flags(samples: pd.DataFrame, qc: pd.DataFrame) -> dict[int, list[Flag]]:
     """Flags by `curve`, for used sample wells whose `unit` is their row in `qc`."""
-    flags: dict[int, list[str]] = defaultdict(list)
+    flags: dict[int, list[Flag]] = defaultdict(list)
     names = [f"plate {name}" if name else "the plate" for name in qc.plate]
     failing = samples[(qc.status == "fail").to_numpy()[samples.unit]]
     for curve, units in _units_by_curve(failing).items():
         flags[curve] += [
-            f"{names[unit]} fails QC ({qc.problems.iloc[unit]})"
+            Flag("plate_failed", plate=names[unit], problems=qc.problems.iloc[unit])
             for unit in units[:_MOST_PLATES_NAMED]
         ]
         if len(units) > _MOST_PLATES_NAMED:
-            flags[curve].append(f"{len(units) - _MOST_PLATES_NAMED} more of its plates fail QC")
+            flags[curve].append(Flag("more_plates_failed", plates=len(units) - _MOST_PLATES_NAMED))
 
     uneven = samples[((qc.uneven != "") & (qc.status != "fail")).to_numpy()[samples.unit]]
     lines = [set(text.split(", ")) for text in qc.uneven]
     found = {
-        (curve, f"{line} of {names[unit]} is out of line with like wells")
+        (curve, Flag("uneven_line", line=line, plate=names[unit]))
         for curve, unit, row, column in zip(
             uneven.curve, uneven.unit, *rows_and_columns(uneven.well), strict=True
         )
@@ -47,7 +48,7 @@ def curve_flags(samples: pd.DataFrame, qc: pd.DataFrame) -> dict[int, list[str]]
         named = (
             ", ".join(plates) if len(plates) <= _MOST_PLATES_NAMED else f"({len(plates)} in all)"
         )
-        flags[curve].append(f"plates {named} disagree about it by up to {gaps[curve]:.0f} points")
+        flags[curve].append(Flag("plates_disagree", plates=named, points=float(gaps[curve])))
     return flags
 
 

@@ -1,0 +1,107 @@
+"""What a reader should know about a curve: each kind of flag, and the words that it is put in."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, Self
+
+from hookfit.wording import terms
+
+Figure = str | float
+
+
+class Kind(NamedTuple):
+    """A kind of flag in words, and what to do about it.
+
+    Both are filled in from a flag's figures. Given a `direction`, they may also use `{potency}` and
+    `{depth}`, which are DC50 and Dmax, or EC50 and Emax.
+    """
+
+    words: str
+    advice: str = "Look at its wells before relying on it."
+
+
+_PEAKS = "Its effect peaks near {dose}; more does less."
+_HIGHER = "Test higher doses, if it dissolves."
+_REMEASURE = "Check its wells, and measure a new series."
+
+KINDS = frozendict(
+    note=Kind("{text}"),
+    # From the estimates
+    hook=Kind("hook effect ({points:.0f} points lost by the top dose)", _PEAKS),
+    possible_hook=Kind("possible hook effect ({points:.0f} points lost by the top dose)", _PEAKS),
+    unfinished=Kind("{depth} not reached (the effect is still growing at the top dose)", _HIGHER),
+    starting=Kind("a small effect is still growing at the top dose", _HIGHER),
+    below_range=Kind(
+        "{potency} is below the lowest dose", "Test lower doses to measure its {potency}."
+    ),
+    # From the wells of one curve
+    wrong_way=Kind("signal {moves} vehicle, against the assay's direction ({direction})"),
+    # From its plates
+    plate_failed=Kind("{plate} fails QC ({problems})"),
+    more_plates_failed=Kind("{plates} more of its plates fail QC"),
+    uneven_line=Kind("{line} of {plate} is out of line with like wells"),
+    plates_disagree=Kind("plates {plates} disagree about it by up to {points:.0f} points"),
+    no_wells=Kind("every well was left out ({reasons})", _REMEASURE),
+    # From the sampler
+    not_fitted=Kind("not fitted: {reason}", _REMEASURE),
+    not_converged=Kind("not converged (R-hat {r_hat:.3f}, ESS {ess:.0f})"),
+    divergences=Kind("divergent transitions ({count})"),
+    # From its runs
+    runs_disagree_on_activity=Kind("runs disagree on activity (inactive in run {inactive})"),
+    runs_disagree_on_potency=Kind("runs disagree on {potency} ({fold:,.0f}-fold)"),
+    runs_disagree_on_depth=Kind("runs disagree on {depth} ({points:.0f} points)"),
+    one_run=Kind("measured in run {run} only"),
+)
+
+
+class Flag(str):
+    """A `kind` from KINDS with its `figures`, and the `runs` that it holds for, if only for some.
+
+    It is also its own sentence, so it can be printed, joined and searched like any text:
+
+    >>> flag = Flag("divergences", count=3).in_runs(["2"])
+    >>> flag, flag.kind, flag.figures
+    ('run 2: divergent transitions (3)', 'divergences', {'count': 3})
+    """
+
+    kind: str
+    runs: tuple[str, ...]
+    figures: dict[str, Figure]
+
+    def __new__(cls, kind: str, runs: Sequence[str] = (), /, **figures: Figure) -> Self:
+        words = _fill(KINDS[kind].words, figures)
+        flag = super().__new__(cls, f"run {', '.join(runs)}: {words}" if runs else words)
+        flag.kind, flag.runs, flag.figures = kind, tuple(runs), figures
+        return flag
+
+    def __getnewargs_ex__(self) -> tuple[tuple[Any, ...], dict[str, Figure]]:
+        return (self.kind, self.runs), self.figures
+
+    @property
+    def advice(self) -> str:
+        """What to do about it, as a sentence."""
+        return _fill(KINDS[self.kind].advice, self.figures)
+
+    def in_runs(self, runs: Sequence[str]) -> Self:
+        """The same flag, said of these runs alone."""
+        return type(self)(self.kind, runs, **self.figures)
+
+
+def _fill(template: str, figures: dict[str, Figure]) -> str:
+    names = terms(str(figures["direction"]))._asdict() if "direction" in figures else {}
+    return template.format_map(names | figures)
+
+
+def as_flag(text: str) -> Flag:
+    """A flag as it is, and any other text, such as a user's own, as a `note`."""
+    return text if isinstance(text, Flag) else Flag("note", text=text)
+
+
+def flags_to_json(flags: Iterable[str]) -> str:
+    """Flags as stored: their data, without their words."""
+    return json.dumps([[flag.kind, flag.runs, flag.figures] for flag in map(as_flag, flags)])
+
+
+def flags_from_json(stored: str) -> tuple[Flag, ...]:
+    """What `flags_to_json` was given."""
+    return tuple(Flag(kind, runs, **figures) for kind, runs, figures in json.loads(stored))
