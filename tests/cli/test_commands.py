@@ -4,16 +4,14 @@ import signal
 import subprocess
 import sys
 import time
-from dataclasses import fields
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import hookfit
-from hookfit.assay.options import ReadOptions
 from hookfit.cli import main
-from hookfit.cli.options import OPTIONS
+from hookfit.results.options import OPTIONS
 from hookfit.simulate import simulate_curves
 
 
@@ -87,8 +85,13 @@ def test_mistakes_get_a_message(run, tmp_path, arguments, words):
     assert words in printed
 
 
-def test_every_reading_option_is_an_option_of_the_command():
-    assert {field.name for field in fields(ReadOptions)} - OPTIONS.keys() <= {"plates_template"}
+def test_help_names_every_option_and_loads_no_library():
+    code = "import sys, hookfit.cli; print(*{'numpy', 'pandas', 'yaml'} & sys.modules.keys())"
+    assert subprocess.check_output([sys.executable, "-c", code]).strip() == b""
+    shown = subprocess.check_output([sys.executable, "-m", "hookfit", "fit", "--help"], text=True)
+    for name, option in OPTIONS.items():
+        flag = (*option.flags, "--" + name.replace("_", "-"))[0]
+        assert (f"{flag} " in shown) != option.python_only, flag
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")

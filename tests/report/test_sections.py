@@ -1,17 +1,17 @@
 import html
 import re
-from dataclasses import fields
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import hookfit
-from hookfit.assay.options import ReadOptions
 from hookfit.curves import Curve
 from hookfit.errors import InputError
 from hookfit.notebooks.execution import default_parameters
+from hookfit.notebooks.parameters import read_parameters
 from hookfit.report import NOTEBOOK, figures, sections
+from hookfit.report.parameters import parameters_cell
 from hookfit.report.screen import Screen
 from hookfit.simulate import hill
 
@@ -114,9 +114,9 @@ def test_options_are_refused_with_stored_results(results):
         sections.open_screen(str(results.folder), None, alpha=0, unit="")
 
 
-def test_the_notebook_takes_every_reading_option():
-    options = {field.name for field in fields(ReadOptions)} - {"plates_template"}
-    assert options <= set(default_parameters(NOTEBOOK))
+def test_the_notebook_takes_every_option():
+    """If this fails, run `python -m hookfit.report.parameters`."""
+    assert default_parameters(NOTEBOOK) == read_parameters(parameters_cell())
 
 
 def test_the_manual_explains_every_column(results):

@@ -3,12 +3,14 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal
 
-import pandas as pd
+lazy import pandas as pd
 
-from hookfit.assay.cells.text import key
 from hookfit.errors import InputError
+from hookfit.settings import option
+lazy from hookfit.assay.cells.text import key
 
 type Source = str | os.PathLike[str] | pd.DataFrame
 
@@ -30,22 +32,61 @@ FIELDS = (
 class ReadOptions:
     """The keywords of `read`, checked and put into one form."""
 
-    unit: str | None = None
-    response: str | None = None
-    direction: Literal["down", "up"] = "down"
-    controls: Source | None = None
-    layout: Sequence[Source] = ()
-    plates: Source | None = None
-    exclude: Source | None = None
-    by: Sequence[str] = ()
-    sheet: Sequence[str] = ()
-    columns: Any = None
-    roles: Any = None
-    doses: Any = ()
-    ignore_columns: Sequence[str] = ()
-    decimal: str | None = None
-    encoding: str | None = None
-    plates_template: str | os.PathLike[str] | None = None
+    unit: str | None = option("M, mM, uM, nM, pM or log10M, where the file does not say.", "UNIT")
+    response: str | None = option(
+        "change (0 to -100), degradation (0 to 100), remaining (100 to 0), fraction (1 to 0) or "
+        "signal (raw). Inferred only where the data leave no doubt.",
+        "SCALE",
+    )
+    direction: Literal["down", "up"] = option(
+        "up for ternary-complex and other rising assays.", "down|up", default="down"
+    )
+    by: Sequence[str] = option(
+        "Fit and rank within each value of this column, or each sheet or file.",
+        "COLUMN",
+        repeatable=True,
+    )
+    controls: Source | None = option(
+        "Vehicle wells kept in a file of their own.", "FILE", kind=Path
+    )
+    layout: Sequence[Source] = option(
+        "A plate map or an Echo transfer report, for plate-reader files.",
+        "FILE",
+        kind=Path,
+        repeatable=True,
+    )
+    plates: Source | None = option(
+        "One row a plate: barcode, run, target and so on.", "FILE", kind=Path
+    )
+    exclude: Source | None = option(
+        "Wells to leave out: plate, wells and reason.", "FILE", kind=Path
+    )
+    sheet: Sequence[str] = option(
+        "The sheet, Prism table or grid to read.", "NAME", repeatable=True
+    )
+    columns: Any = option(
+        "Name a column that is not recognised, as in response=Lum.",
+        "FIELD=HEADER",
+        repeatable=True,
+        flags=("--column",),
+    )
+    ignore_columns: Sequence[str] = option(
+        "A column to take no notice of.", "NAME", repeatable=True, flags=("--ignore-column",)
+    )
+    roles: Any = option(
+        "Say that a spelling means sample, vehicle, max, blank or ignore, as in n=vehicle.",
+        "SPELLING=ROLE",
+        repeatable=True,
+        flags=("--role",),
+    )
+    doses: Any = option("Doses that the file lacks, as in 0,0.1,1,10.", "LIST")
+    decimal: str | None = option("The decimal mark, where 1,234 could be either.", ".|,")
+    encoding: str | None = option("Of text files that are not UTF-8, as in cp1252.", "NAME")
+    plates_template: str | os.PathLike[str] | None = option(
+        "Where to write a plates table to fill in, if one is needed. No file is overwritten.",
+        kind=Path,
+        python_only=True,
+    )
 
     def __post_init__(self) -> None:
         def put(name: str, value: object) -> None:

@@ -1,7 +1,7 @@
 """The way from files to an `Assay`."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -14,8 +14,8 @@ from hookfit.assay.wells import checks, grouping, qc
 from hookfit.assay.wells.assay import Assay
 from hookfit.assay.wells.normalise import level_series, normalise, summarise_plates
 from hookfit.assay.wells.scales import choose_scale
-from hookfit.curves import Direction
 from hookfit.errors import InputError
+from hookfit.settings import options_of, takes_options
 
 _COLUMNS = (
     "run",
@@ -30,54 +30,16 @@ _COLUMNS = (
 )
 
 
-def read(
-    *sources: Source | Sequence[Source],
-    unit: str | None = None,
-    response: str | None = None,
-    direction: Direction = "down",
-    controls: Source | None = None,
-    layout: Source | Sequence[Source] | None = None,
-    plates: Source | None = None,
-    exclude: Source | None = None,
-    by: str | Sequence[str] | None = None,
-    sheet: str | Sequence[str] | None = None,
-    columns: Mapping[str, str] | Sequence[str] | None = None,
-    roles: Mapping[str, str] | Sequence[str] | None = None,
-    doses: str | Iterable[float | str] | None = None,
-    ignore_columns: str | Sequence[str] | None = None,
-    decimal: str | None = None,
-    encoding: str | None = None,
-    plates_template: str | os.PathLike[str] | None = None,
-) -> Assay:
+@takes_options(options_of(ReadOptions))
+def read(*sources: Source | Sequence[Source], **keywords: Any) -> Assay:
     """Read tables, Prism files or plate-reader exports into one table of normalised wells.
 
-    Args:
-        sources: Paths (CSV, TSV, gzipped, Excel, .pzfx) or DataFrames.
-        unit: `M`, `mM`, `uM`, `nM`, `pM` or `log10M`, where the file does not state it.
-        response: `change` (0 to −100), `degradation` (0 to 100), `remaining` (100 to 0),
-            `fraction` (1 to 0) or `signal` (raw). Inferred only where the data leave no doubt.
-        direction: `up` for ternary-complex and other rising assays.
-        controls: A table of control wells kept apart; vehicle unless it has a role column.
-        layout: Plate maps or Echo transfer reports. With it, `sources` are plate-reader files.
-        plates: One row a plate: its barcode, and its run, target, cell line and so on.
-        exclude: Wells to leave out: plate, wells and reason.
-        by: Columns within which curves are fitted and ranked; also `sheet` or `file`.
-        sheet: The sheets, Prism tables or grid titles to read.
-        columns: The header of each field that is not recognised, as `{"compound": "spid"}`.
-        roles: The role that a spelling or a compound's name stands for, as `{"n": "vehicle"}`.
-        doses: The doses of a table that lacks them, in the order of its columns or rows.
-        ignore_columns: Columns to disregard, even if they look like a cell line or time point.
-        decimal: `.` or `,`, where nothing tells what 1,234 means.
-        encoding: That of text files, if not UTF-8.
-        plates_template: Where to write a `plates` table to fill in, if one turns out to be
-            needed; `plates-to-fill.csv` by default. No file is overwritten.
+    Anything unreadable or in doubt raises `InputError`, whose message names place and remedy.
+    Repeatable options take one value or a list; `columns` and `roles` also take a dictionary.
 
-    Raises:
-        InputError: If anything is unreadable or in doubt. The message names place and remedy.
+    Args:
+        sources: Paths (CSV, TSV, gzipped, Excel, Prism) or DataFrames.
     """
-    keywords: dict[str, Any] = {
-        name: value for name, value in locals().items() if name != "sources"
-    }
     options = ReadOptions(**keywords)
     given = [source for group in sources for source in listed(group)]
     apart = listed(options.controls) + listed(options.plates) + listed(options.exclude)

@@ -1,12 +1,9 @@
 """What the report's notebook calls: `open_screen`, then one function for each section."""
 
-import glob
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from hookfit import examples
-from hookfit.assay.options import listed
 from hookfit.errors import InputError
 from hookfit.fitting.calls import HOOK_POINTS
 from hookfit.notebooks import simulated
@@ -15,6 +12,7 @@ from hookfit.report.decision import attention, overview, ranking, retest
 from hookfit.report.details import compounds
 from hookfit.report.figures import comparison
 from hookfit.report.markup import Section, assets, section
+from hookfit.report.parameters import options_in
 from hookfit.report.provenance import provenance_facts
 from hookfit.report.quality import diagnostics, left_out, plates
 from hookfit.report.screen import Screen
@@ -30,6 +28,7 @@ __all__ = [
     "glossary",
     "left_out",
     "open_screen",
+    "options_in",
     "overview",
     "plates",
     "provenance",
@@ -52,13 +51,7 @@ def open_screen(results: str, data: str | Sequence[str] | None, **options: Any) 
         return Screen(load(results))
     if not data:
         simulated("No `data` or `results` was given, so this reports on the bundled example.")
-        return Screen(fit(examples.path("screen"), **given))
-    return Screen(fit(*(file for name in listed(data) for file in _files(str(name))), **given))
-
-
-def _files(name: str) -> list[str]:
-    """papermill passes one text, so *.xlsx arrives unexpanded."""
-    return [name] if Path(name).exists() else sorted(glob.glob(name)) or [name]  # noqa: PTH207
+    return Screen(fit(data or examples.path("screen"), protocol=given))
 
 
 def provenance(screen: Screen) -> Section:

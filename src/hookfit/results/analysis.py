@@ -1,83 +1,55 @@
 """`hookfit.fit`: from files to results, resuming whatever was left unfinished."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping
 from contextlib import ExitStack, closing
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from hookfit.assay import Assay, read
-from hookfit.assay.options import ReadOptions, listed
+from hookfit.assay.options import ReadOptions
 from hookfit.curves import Curve
 from hookfit.engines import choose_engine
 from hookfit.errors import InputError
 from hookfit.models import get_model
 from hookfit.pooling.runs import group_key, natural_key, pool_groups
+from hookfit.results.options import OPTIONS, given_for
+from hookfit.results.protocol import follow_protocol, matching_files
 from hookfit.results.provenance import describe_request, record_provenance
 from hookfit.results.results import FILES, Results, unknown_compound
 from hookfit.results.selectivity import choose_primary
 from hookfit.results.summary import RESERVED, run_rows, runs_table, summary_table
 from hookfit.screening.parallel import fit_batches
 from hookfit.screening.progress import progress_bar
-from hookfit.settings import CurveKind, EngineName, Settings
+from hookfit.settings import Analysis, Running, Settings, takes_options
 from hookfit.store.chunks import FitStore, Record
 from hookfit.store.folder import Folder
 from hookfit.store.keys import fit_keys
-from hookfit.store.screen import Analysis, Screen
+from hookfit.store.screen import Screen
 
 MAX_RUNS = 500
 """In one group. Pooling takes time in proportion to the cube of their number."""
 
 
+@takes_options(OPTIONS)
 def fit(
-    *sources: Any,
-    model: str = Settings.model,
-    engine: EngineName | None = None,
-    curve: CurveKind = Settings.curve,
-    seed: int = Settings.seed,
-    alpha: float = Analysis.alpha,
-    reference: str | None = None,
-    primary: str | None = None,
-    out: str | Path | None = None,
-    overwrite: bool = False,
-    jobs: int | None = None,
-    scheduler: Any = None,
-    progress: bool = False,
-    command: str | None = None,
-    **options: Any,
+    *sources: Any, protocol: str | Path | Mapping[str, Any] | None = None, **keywords: Any
 ) -> Results:
     """Fit every curve, pool each compound's runs, and rank the compounds of each group.
 
     Args:
-        sources: Paths or DataFrames; or an `Assay`; or a list of `Curve` objects.
-        model: `screen`, `paper`, `4pl` or another of `hookfit.models.MODELS`.
-        engine: `fast` or `stan`; by default the fastest that runs the model.
-        curve: `mean` narrows intervals as the paper's code does; keep `full` otherwise.
-        seed: Fixes every random number.
-        alpha: The weight of DC50 against Dmax in the ranks, from 0 to 1.
-        reference: A compound that the others are compared with, and whose drift is followed.
-        primary: The `by` value that selectivity is measured against; by default the first.
-        out: A folder for tables and draws. The same call resumes an interrupted one.
-        overwrite: Replace different results in `out`, reusing the fits that still apply.
-        jobs: Processes; by default all the cores allowed, where that is worth while.
-        scheduler: A Dask scheduler's address, or a `distributed.Client`.
-        progress: Show a progress bar.
-        command: The command line to record in the provenance.
-        options: Keywords of `hookfit.read`, such as `unit` and `by`, and the other fields of
-            `hookfit.Settings`, such as `threshold`.
+        sources: Paths, patterns or DataFrames; or an `Assay`; or a list of `Curve` objects.
+        protocol: A YAML file, or a dictionary, with `data` and options. Those given here win.
     """
-    tuning = {f.name: options.pop(f.name) for f in fields(Settings) if f.name in options}
-    settings = Settings(model=model, engine=engine, curve=curve, seed=seed, **tuning)
-    engine = choose_engine(get_model(model).name, engine)
-    settings = replace(settings, engine=engine, seed=int(seed), threshold=float(settings.threshold))
-    if jobs is not None and jobs < 1:
-        raise InputError(f"jobs is {jobs}; give at least 1, or leave it out to use every core.")
-    if not 0 <= alpha <= 1:
-        raise InputError(f"alpha is {alpha}; give a weight from 0 (Dmax alone) to 1 (DC50 alone).")
-    analysis = Analysis(alpha=float(alpha), reference=reference, primary=primary)
-    folder = None if out is None else Folder(out, overwrite=overwrite)
-    assay, curves = _gather(sources, options, folder)
+    data, options = follow_protocol(sources, keywords, protocol)
+    settings = Settings(**given_for(Settings, options))
+    settings = replace(
+        settings, engine=choose_engine(get_model(settings.model).name, settings.engine)
+    )
+    analysis, running = (stage(**given_for(stage, options)) for stage in (Analysis, Running))
+    folder = None if running.out is None else Folder(running.out, overwrite=running.overwrite)
+    assay, curves = _gather(matching_files(data), given_for(ReadOptions, options), folder)
     _check(curves, analysis)
 
     request, keys = describe_request(curves, settings, analysis), fit_keys(curves, settings)
@@ -88,8 +60,10 @@ def fit(
         outcomes: dict[str, Record | str] = dict(store.recover(keys))
         missing = {key: c for key, c in zip(keys, curves, strict=True) if key not in outcomes}
         with (
-            progress_bar("Fitting", len(keys), len(outcomes), show=progress) as advance,
-            closing(fit_batches(missing, settings, store.directory, jobs, scheduler)) as batches,
+            progress_bar("Fitting", len(keys), len(outcomes), show=running.progress) as advance,
+            closing(
+                fit_batches(missing, settings, store.directory, running.jobs, running.scheduler)
+            ) as batches,
         ):
             for batch in batches:
                 # Failures are not stored, so one with a passing cause is tried again.
@@ -109,7 +83,7 @@ def fit(
             settings=settings,
             analysis=analysis,
             provenance=record_provenance(
-                assay.inputs if assay else {}, settings, analysis, command
+                assay.inputs if assay else {}, settings, analysis, running.command
             ),
             runs=runs,
             summary=summary_table(curves, rows, pools, settings, analysis),
@@ -121,13 +95,9 @@ def fit(
 
 
 def _gather(
-    sources: Sequence[Any], options: dict[str, Any], folder: Folder | None
+    given: list[Any], options: dict[str, Any], folder: Folder | None
 ) -> tuple[Assay | None, list[Curve]]:
     """The assay, if there is one, and the curves in an order of their own."""
-    given = [item for source in sources for item in listed(source)]
-    known = {field.name for field in fields(ReadOptions)}
-    if unknown := sorted(options.keys() - known):
-        raise InputError(f"fit() has no option {', '.join(unknown)}; see help(hookfit.fit).")
     if not given:
         raise InputError("There is nothing to fit: give files, a DataFrame, an Assay or Curves.")
     if not any(isinstance(item, Assay | Curve) for item in given):

@@ -8,9 +8,8 @@ from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
 from hookfit.curves import Curve
-from hookfit.settings import Settings
+from hookfit.settings import Analysis, Settings
 from hookfit.store.keys import code_digest, curve_digest, digest
-from hookfit.store.screen import Analysis
 
 _LIBRARIES = ("hookfit", "numpy", "scipy", "numba", "pandas", "arviz-stats")
 

@@ -9,21 +9,12 @@ import pandas as pd
 
 from hookfit.assay import Assay
 from hookfit.curves import Curve
-from hookfit.settings import Settings
+from hookfit.settings import Analysis, Settings
 from hookfit.store.archive import INDEX, pack
 from hookfit.store.chunks import read_stored
 
 _WELLS = ("log10_conc", "response", "controls")
 _LABELS = ("compound", "direction", "group", "run", "flags")
-
-
-@dataclass(frozen=True, kw_only=True)
-class Analysis:
-    """The choices made after fitting: changing them needs no refit."""
-
-    alpha: float = 0.5
-    reference: str | None = None
-    primary: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
