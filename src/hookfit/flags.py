@@ -10,12 +10,13 @@ Figure = str | float
 
 
 class Kind(NamedTuple):
-    """A kind of flag in words, and what to do about it.
+    """A kind of flag: a short label, which like kinds share, its words, and what to do about it.
 
-    Both are filled in from a flag's figures. Given a `direction`, they may also use `{potency}` and
-    `{depth}`, which are DC50 and Dmax, or EC50 and Emax.
+    Words and advice are filled in from a flag's figures. Given a `direction`, they may also use
+    `{potency}` and `{depth}`, which are DC50 and Dmax, or EC50 and Emax.
     """
 
+    label: str
     words: str
     advice: str = "Look at its wells before relying on it."
 
@@ -25,32 +26,46 @@ _HIGHER = "Test higher doses, if it dissolves."
 _REMEASURE = "Check its wells, and measure a new series."
 
 KINDS = frozendict(
-    note=Kind("{text}"),
+    note=Kind("note", "{text}"),
     # From the estimates
-    hook=Kind("hook effect ({points:.0f} points lost by the top dose)", _PEAKS),
-    possible_hook=Kind("possible hook effect ({points:.0f} points lost by the top dose)", _PEAKS),
-    unfinished=Kind("{depth} not reached (the effect is still growing at the top dose)", _HIGHER),
-    starting=Kind("a small effect is still growing at the top dose", _HIGHER),
+    hook=Kind("hook", "hook effect ({points:.0f} points lost by the top dose)", _PEAKS),
+    possible_hook=Kind(
+        "hook", "possible hook effect ({points:.0f} points lost by the top dose)", _PEAKS
+    ),
+    unfinished=Kind(
+        "still growing",
+        "{depth} not reached (the effect is still growing at the top dose)",
+        _HIGHER,
+    ),
+    starting=Kind("still growing", "a small effect is still growing at the top dose", _HIGHER),
     below_range=Kind(
-        "{potency} is below the lowest dose", "Test lower doses to measure its {potency}."
+        "below the lowest dose",
+        "{potency} is below the lowest dose",
+        "Test lower doses to measure its {potency}.",
     ),
     # From the wells of one curve
-    wrong_way=Kind("signal {moves} vehicle, against the assay's direction ({direction})"),
+    wrong_way=Kind(
+        "wrong direction", "signal {moves} vehicle, against the assay's direction ({direction})"
+    ),
     # From its plates
-    plate_failed=Kind("{plate} fails QC ({problems})"),
-    more_plates_failed=Kind("{plates} more of its plates fail QC"),
-    uneven_line=Kind("{line} of {plate} is out of line with like wells"),
-    plates_disagree=Kind("plates {plates} disagree about it by up to {points:.0f} points"),
-    no_wells=Kind("every well was left out ({reasons})", _REMEASURE),
+    plate_failed=Kind("plate fails QC", "{plate} fails QC ({problems})"),
+    more_plates_failed=Kind("plate fails QC", "{plates} more of its plates fail QC"),
+    uneven_line=Kind("uneven plate", "{line} of {plate} is out of line with like wells"),
+    plates_disagree=Kind(
+        "plates disagree", "plates {plates} disagree about it by up to {points:.0f} points"
+    ),
+    no_wells=Kind("not fitted", "every well was left out ({reasons})", _REMEASURE),
     # From the sampler
-    not_fitted=Kind("not fitted: {reason}", _REMEASURE),
-    not_converged=Kind("not converged (R-hat {r_hat:.3f}, ESS {ess:.0f})"),
-    divergences=Kind("divergent transitions ({count})"),
+    not_fitted=Kind("not fitted", "not fitted: {reason}", _REMEASURE),
+    not_converged=Kind("not converged", "not converged (R-hat {r_hat:.3f}, ESS {ess:.0f})"),
+    divergences=Kind("not converged", "divergent transitions ({count})"),
     # From its runs
-    runs_disagree_on_activity=Kind("runs disagree on activity (inactive in run {inactive})"),
-    runs_disagree_on_potency=Kind("runs disagree on {potency} ({fold:,.0f}-fold)"),
-    runs_disagree_on_depth=Kind("runs disagree on {depth} ({points:.0f} points)"),
-    one_run=Kind("measured in run {run} only"),
+    runs_disagree_on_activity=Kind(
+        "runs disagree", "runs disagree on activity (inactive in run {inactive})"
+    ),
+    runs_disagree_on_potency=Kind("runs disagree", "runs disagree on {potency} ({fold:,.0f}-fold)"),
+    runs_disagree_on_depth=Kind("runs disagree", "runs disagree on {depth} ({points:.0f} points)"),
+    one_run=Kind("one run only", "measured in run {run} only"),
 )
 
 
@@ -76,6 +91,11 @@ class Flag(str):
 
     def __getnewargs_ex__(self) -> tuple[tuple[Any, ...], dict[str, Figure]]:
         return (self.kind, self.runs), self.figures
+
+    @property
+    def label(self) -> str:
+        """Its kind in a few words, to filter or count by."""
+        return KINDS[self.kind].label
 
     @property
     def advice(self) -> str:

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hookfit.errors import InputError
-from hookfit.ranking import Desirability, rank_by_alpha, rank_draws, rank_values
+from hookfit.ranking import Desirability, rank_by_alpha, rank_draws, rank_each, rank_values
 
 
 def compound(log10_dc50, dmax, *, effect=None, draws=200):
@@ -259,3 +259,17 @@ def test_the_floor_on_dmax_does_not_lift_a_doubtful_compound_over_an_active_one(
     assert rank_draws(compounds, min_dmax=50).compounds[0] == "sure"
     with pytest.raises(InputError, match="min_dmax is nan"):
         rank_draws(compounds, min_dmax=math.nan)
+
+
+def test_ranking_for_many_choices_at_once_changes_nothing():
+    compounds = overlapping(3) | {"tied": compound(-8, 70), "too": compound(-8, 70)}
+    choices = [(1, None), (1, 60), (0.25, 80), (1, 80)]
+    for (alpha, floor), found in zip(choices, rank_each(compounds, choices), strict=True):
+        assert ranks_of(found) == ranks_of(rank_draws(compounds, alpha=alpha, min_dmax=floor))
+
+
+def test_taking_a_reference_out_is_ranking_the_rest():
+    compounds = overlapping(4)
+    found = rank_draws(compounds).without("c2")
+    del compounds["c2"]
+    assert ranks_of(found) == ranks_of(rank_draws(compounds))

@@ -2,7 +2,7 @@
 
 from hookfit.ranking.ranks import Ranking
 from hookfit.ranking.scores import DEFAULT_ALPHA, Desirability
-from hookfit.ranking.sorting import PAPER_ALPHAS, rank_by_alpha, rank_draws, rank_values
+from hookfit.ranking.sorting import PAPER_ALPHAS, rank_by_alpha, rank_draws, rank_each, rank_values
 
 __all__ = [
     "DEFAULT_ALPHA",
@@ -11,5 +11,6 @@ __all__ = [
     "Ranking",
     "rank_by_alpha",
     "rank_draws",
+    "rank_each",
     "rank_values",
 ]

@@ -32,16 +32,14 @@ class Ranking:
     criterion: str
 
     @cached_property
-    def table(self) -> pd.DataFrame:
+    def places(self) -> pd.DataFrame:
         """One row a compound, best first.
 
         `rank` is the place by mean rank, and `rank_lo` to `rank_hi` the 95% interval, widened
-        where needed to hold that place. `modal_rank` is the most frequent rank, which two
-        compounds can share, and `p_best` the probability of rank 1.
+        where needed to hold that place.
         """
         place = np.arange(1, len(self) + 1)
         low, high = np.quantile(self.ranks, [0.025, 0.975], axis=1, method="inverted_cdf")
-        modes, counts = np.array([_mode(row) for row in self.ranks], int).reshape(-1, 2).T
         return pd.DataFrame(
             {
                 "compound": self._index,
@@ -50,10 +48,17 @@ class Ranking:
                 "rank_lo": np.minimum(low, place).astype(int),
                 "rank_hi": np.maximum(high, place).astype(int),
                 "mean_rank": self.ranks.mean(axis=1),
-                "modal_rank": modes,
-                "modal_frequency": counts / self.ranks.shape[1],
-                "p_best": self.p_top(1).to_numpy(),
             }
+        )
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """`places`, with the most frequent rank, which two can share, and the chance of rank 1."""
+        modes, counts = np.array([_mode(row) for row in self.ranks], int).reshape(-1, 2).T
+        return self.places.assign(
+            modal_rank=modes,
+            modal_frequency=counts / self.ranks.shape[1],
+            p_best=self.p_top(1).to_numpy(),
         )
 
     def probabilities(self, top: int | None = None) -> pd.DataFrame:
@@ -78,14 +83,27 @@ class Ranking:
 
     def p_better(self, reference: str) -> pd.Series:
         """Each compound's probability of outranking `reference`, whose own is empty."""
+        row = self._row(reference)
+        share = (self.ranks < self.ranks[row]).mean(axis=1)
+        share[row] = np.nan
+        return pd.Series(share, self._index, name="p_better")
+
+    def without(self, reference: str) -> Ranking:
+        """The same draws with `reference` taken out. The others stay in the order that they had."""
+        row = self._row(reference)
+        ranks = np.delete(self.ranks, row, axis=0)
+        ranks -= ranks > self.ranks[row]
+        compounds, status = (
+            [*both[:row], *both[row + 1 :]] for both in (self.compounds, self.status)
+        )
+        return Ranking(compounds, status, ranks, self.criterion)
+
+    def _row(self, reference: str) -> int:
         if reference not in self._index:
             near = get_close_matches(str(reference), self.compounds, cutoff=0.4)
             hint = f" Did you mean {' or '.join(map(repr, near))}?" if near else ""
             raise InputError(f"The reference {reference!r} is not a ranked compound.{hint}")
-        row = self._index.get_loc(reference)
-        share = (self.ranks < self.ranks[row]).mean(axis=1)
-        share[row] = np.nan
-        return pd.Series(share, self._index, name="p_better")
+        return self.compounds.index(reference)
 
     @cached_property
     def _index(self) -> pd.Index:

@@ -1,7 +1,8 @@
 """Line the compounds' draws up, and sort each draw."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ _FEWEST_DRAWS, _MOST_DRAWS, _BUDGET = 500, 4000, 20_000_000
 _BLOCK = 500_000
 
 # A draw is sorted by its tier first. Those without an effect have no DC50 to score.
-_ACTIVE, _SHALLOW, _DOUBTFUL, _DOUBTFUL_AND_SHALLOW, _NO_EFFECT, _INACTIVE = range(6)
+_ACTIVE, _DOUBTFUL, _NO_EFFECT, _INACTIVE = range(4)
 
 
 def rank_draws(
@@ -60,8 +61,30 @@ def rank_draws(
         seed: Fixes how ties break.
     """
     score = choose_score(alpha, weights, desirability, scale, direction)
-    field = _line_up(compounds, score.estimates, threshold, min_dmax, trust_inconclusive)
-    return _sort(field, score, seed)
+    estimates = [*score.estimates, "dmax"] if min_dmax else score.estimates
+    field = _line_up(compounds, estimates, threshold, trust_inconclusive)
+    return _ranking(field, _order(field, score, seed), min_dmax, str(score))
+
+
+def rank_each(
+    compounds: Mapping[str, Draws],
+    choices: Iterable[tuple[float, float | None]],
+    *,
+    scale: Scale = "fixed",
+    direction: Direction = "down",
+    threshold: float = 20.0,
+    seed: int = 1,
+) -> Iterator[Ranking]:
+    """What `rank_draws` gives at each (alpha, min_dmax), reading the compounds only once.
+
+    Neighbouring choices with the same alpha share one sort.
+    """
+    field = _line_up(compounds, ["log10_dc50", "dmax"], threshold, trust_inconclusive=False)
+    for alpha, same in groupby(choices, key=lambda choice: choice[0]):
+        score = choose_score(alpha, None, None, scale, direction)
+        order = _order(field, score, seed)
+        for _, min_dmax in same:
+            yield _ranking(field, order, min_dmax, str(score))
 
 
 def rank_by_alpha(
@@ -75,11 +98,12 @@ def rank_by_alpha(
     seed: int = 1,
 ) -> pd.DataFrame:
     """`Ranking.table` at each of `alphas`, stacked under a first column `alpha`."""
-    scores = {alpha: choose_score(alpha, None, None, scale, direction) for alpha in alphas}
-    if not scores:
+    if not (choices := [(alpha, min_dmax) for alpha in alphas]):
         raise InputError("alphas is empty; give one or more numbers from 0 to 1.")
-    field = _line_up(compounds, ["log10_dc50", "dmax"], threshold, min_dmax, False)
-    tables = {alpha: _sort(field, score, seed).table for alpha, score in scores.items()}
+    rankings = rank_each(
+        compounds, choices, scale=scale, direction=direction, threshold=threshold, seed=seed
+    )
+    tables = {alpha: found.table for (alpha, _), found in zip(choices, rankings, strict=True)}
     return pd.concat(tables, names=["alpha"]).reset_index("alpha").reset_index(drop=True)
 
 
@@ -110,16 +134,8 @@ def _thin(values: Array, count: int) -> Array:
 
 
 def _line_up(
-    compounds: Mapping[str, Draws],
-    estimates: list[str],
-    threshold: float,
-    min_dmax: float | None,
-    trust_inconclusive: bool,
+    compounds: Mapping[str, Draws], estimates: list[str], threshold: float, trust_inconclusive: bool
 ) -> _Field:
-    if min_dmax is not None:
-        if not 0 <= min_dmax < np.inf:
-            raise InputError(f"min_dmax is {min_dmax}; give a percentage of 0 or more, such as 50.")
-        estimates = [*estimates, "dmax"]
     names = sorted(compounds)
     count = int(np.clip(_BUDGET // max(len(names), 1), _FEWEST_DRAWS, _MOST_DRAWS))
     status: list[str] = []
@@ -149,36 +165,52 @@ def _line_up(
     tiers = np.full((len(names), count), _ACTIVE, np.int8)
     tiers[calls == "inactive"] = _INACTIVE
     tiers[doubtful] = _ACTIVE if trust_inconclusive else _DOUBTFUL
-    if min_dmax:
-        is_shallow = lined_up["dmax"] < min_dmax
-        tiers[is_shallow & (tiers == _ACTIVE)] = _SHALLOW
-        tiers[is_shallow & (tiers == _DOUBTFUL)] = _DOUBTFUL_AND_SHALLOW
     tiers[doubtful[:, None] & (lined_up["effect"] < threshold)] = _NO_EFFECT
     return _Field(names, status, lined_up, tiers)
 
 
-def _sort(field: _Field, score: Score, seed: int) -> Ranking:
+def _blocks(field: _Field) -> list[slice]:
+    """A few draws at a time, so that a large screen needs little memory beyond its draws."""
+    size, count = field.tiers.shape
+    step = max(_BLOCK // max(size, 1), 1)
+    return [slice(start, start + step) for start in range(0, count, step)]
+
+
+def _order(field: _Field, score: Score, seed: int) -> NDArray[np.int32]:
+    """The compounds' rows (draw, place): by tier, then by score, then at random."""
     scored = field.tiers < _NO_EFFECT
     scores = score(field.draws, scored)
     np.negative(field.draws["effect"], out=scores, where=~scored)
 
     rng = np.random.default_rng(seed)
-    size, count = scores.shape
-    ranks = np.empty((size, count), np.int32)
-    step = max(_BLOCK // max(size, 1), 1)
-    for start in range(0, count, step):
-        block = np.s_[:, start : start + step]
-        tiers = field.tiers[block].T
-        order = np.lexsort([rng.random(tiers.shape, np.float32), scores[block].T, tiers])
-        places = np.empty(order.shape, np.int32)
-        np.put_along_axis(places, order, np.arange(1, size + 1, dtype=np.int32), axis=1)
-        ranks[block] = places.T
-    del scores
+    order = np.empty(scores.T.shape, np.int32)
+    for block in _blocks(field):
+        tiers = field.tiers.T[block]
+        order[block] = np.lexsort([rng.random(tiers.shape, np.float32), scores.T[block], tiers])
+    return order
+
+
+def _ranking(
+    field: _Field, order: NDArray[np.int32], min_dmax: float | None, criterion: str
+) -> Ranking:
+    if min_dmax is not None and not 0 <= min_dmax < np.inf:
+        raise InputError(f"min_dmax is {min_dmax}; give a percentage of 0 or more, such as 50.")
+    ranks = np.empty(field.tiers.shape, np.int32)
+    places = np.arange(1, len(ranks) + 1, dtype=np.int32)
+    for block in _blocks(field):
+        rows = order[block]
+        if min_dmax:
+            # Each tier splits in two, and each half keeps its order.
+            tiers, dmax = field.tiers.T[block], field.draws["dmax"].T[block]
+            halves = 2 * tiers + ((dmax < min_dmax) & (tiers < _NO_EFFECT))
+            moves = np.take_along_axis(halves, rows, axis=1).argsort(axis=1, kind="stable")
+            rows = np.take_along_axis(rows, moves, axis=1)
+        np.put_along_axis(ranks.T[block], rows, places, axis=1)
 
     best_first = np.argsort(ranks.sum(axis=1, dtype=np.int64), kind="stable")
     return Ranking(
         [field.names[row] for row in best_first],
         [field.status[row] for row in best_first],
         ranks[best_first],
-        str(score),
+        f"{criterion}, with a floor of {min_dmax:g}%" if min_dmax else criterion,
     )
