@@ -166,7 +166,7 @@ def test_a_map_whose_wells_lack_readings(bench):
 def test_grids_that_disagree(bench):
     grids = [["Donor 460"], *bench.grid(lambda well: 900), ["Acceptor 618"], *bench.grid()]
     path = bench.text("p.csv", grids)
-    with pytest.raises(InputError, match=r"disagree.*Donor 460.*Acceptor 618.*--sheet"):
+    with pytest.raises(InputError, match=r"2 reads.*Acceptor 618.*Donor 460.*--read"):
         read(path, layout=bench.map())
     assay = read(path, layout=bench.map(), sheet="acceptor")
     bench.check(assay.curves())

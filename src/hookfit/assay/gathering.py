@@ -1,6 +1,7 @@
 """Collect the wells of every input, as their files describe them."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from hookfit.assay.cells.text import key, some
 from hookfit.assay.options import Source
 from hookfit.assay.plates import annotations, maps
 from hookfit.assay.plates.grids import find_grids
+from hookfit.assay.reads import name_reads, read_columns
 from hookfit.assay.tables.finding import PREAMBLE_ROWS, NoTableError
 from hookfit.assay.tables.layouts import read_controls, read_table
 from hookfit.assay.tables.roles import EXTRA
@@ -23,7 +25,7 @@ _UNNAMED = "\tunnamed"  # no cell can hold a tab
 
 
 def gather(sources: list[Source], inputs: Inputs) -> pd.DataFrame:
-    """Every well as its files describe it."""
+    """Every well as its files describe it, with a row for each `read` and `time_h`."""
     options = inputs.options
     plates = (
         None if options.plates is None else annotations.read_plate_table(options.plates, inputs)
@@ -66,7 +68,9 @@ def gather(sources: list[Source], inputs: Inputs) -> pd.DataFrame:
             parts[index] = part.rename(columns=names)
     wells = pd.concat(parts, ignore_index=True)
     wells["bound"] = wells.reindex(columns=["bound"]).bound.fillna(0).astype(np.int8)
-    texts = wells.columns.drop(["log10_conc", "signal", "bound"])
+    wells = wells.reindex(columns=list(dict.fromkeys([*wells, "read", "time_h"])))
+    wells["read"] = wells.read.astype(object)
+    texts = wells.columns.drop(["log10_conc", "signal", "bound", "time_h"])
     wells = wells.fillna(dict.fromkeys(texts, "")).astype(dict.fromkeys(texts, object))
     wells.loc[(wells.bound != 0) & (wells.left_out == ""), "left_out"] = "the reading is a bound"
     wells = (
@@ -76,8 +80,7 @@ def gather(sources: list[Source], inputs: Inputs) -> pd.DataFrame:
     )
     if options.exclude is not None:
         wells = annotations.exclude_wells(wells, options.exclude, inputs)
-    maps.check_mapped_wells(wells)
-    return wells
+    return name_reads(wells, inputs)
 
 
 def _each_sheet(
@@ -140,4 +143,4 @@ def _read_unmapped(sheet: Sheet, inputs: Inputs) -> pd.DataFrame:
                     f"{sheet.place(grid.top)}: a plate-reader grid does not say what is in its "
                     "wells. Give a plate map or Echo transfer report with --layout"
                 )
-    return read_table(sheet, inputs, _UNNAMED)
+    return read_columns(sheet, inputs, partial(read_table, name=_UNNAMED))

@@ -61,6 +61,9 @@ class ReadOptions:
     exclude: Source | None = option(
         "Wells to leave out: plate, wells and reason.", "FILE", kind=Path
     )
+    read: str | None = option(
+        "Which read of the plates, or which column, is the response, as in Lum.", "NAME"
+    )
     sheet: Sequence[str] = option(
         "The sheet, Prism table or grid to read.", "NAME", repeatable=True
     )
@@ -95,6 +98,7 @@ class ReadOptions:
         for name in ("unit", "response", "decimal", "controls", "plates", "exclude"):
             if isinstance(getattr(self, name), str) and not getattr(self, name):
                 put(name, None)
+        put("read", None if self.read in (None, "") else str(self.read).strip())
         put("layout", listed(self.layout))
         for name in ("by", "sheet", "ignore_columns"):
             put(name, tuple(dict.fromkeys(str(v).strip() for v in listed(getattr(self, name)))))
@@ -111,6 +115,11 @@ class ReadOptions:
         if isinstance(self.doses, str):
             put("doses", self.doses.split(";" if ";" in self.doses else ","))
         put("doses", tuple(str(dose).strip() for dose in listed(self.doses) if dose != ""))
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        """Every read that an option names."""
+        return tuple(filter(None, [self.read]))
 
 
 def listed(value: Any) -> tuple[Any, ...]:

@@ -10,6 +10,8 @@ from hookfit.assay.cells.files import Inputs
 from hookfit.assay.cells.text import quoted
 from hookfit.assay.gathering import gather
 from hookfit.assay.options import ReadOptions, Source, listed
+from hookfit.assay.plates.maps import check_mapped_wells
+from hookfit.assay.reads import check_one_time, choose_read
 from hookfit.assay.wells import checks, grouping, qc
 from hookfit.assay.wells.assay import Assay
 from hookfit.assay.wells.normalise import level_series, normalise, summarise_plates
@@ -49,7 +51,10 @@ def read(*sources: Source | Sequence[Source], **keywords: Any) -> Assay:
         if not isinstance(source, str | os.PathLike | pd.DataFrame):
             raise InputError(f"An input is a {type(source).__name__}; give a path or a DataFrame.")
     inputs = Inputs(options, [*given, *options.layout, *apart])
-    return _tidy(gather(given, inputs), inputs)
+    wells = choose_read(gather(given, inputs), inputs)
+    check_mapped_wells(wells)
+    check_one_time(wells)
+    return _tidy(wells, inputs)
 
 
 def _tidy(wells: pd.DataFrame, inputs: Inputs) -> Assay:

@@ -1,5 +1,6 @@
 """Find plate-shaped grids on a sheet, and what the text around them calls them."""
 
+import math
 import re
 from dataclasses import dataclass, field
 
@@ -7,7 +8,8 @@ import numpy as np
 
 from hookfit.assay.cells.positions import COLUMNS, ROW_INDEX, SHAPES, well_name
 from hookfit.assay.cells.sheets import Sheet, is_number, to_number
-from hookfit.assay.cells.text import Cells, each, key
+from hookfit.assay.cells.text import Cells, each, key, quoted
+from hookfit.assay.plates.captions import is_derived, names_a_cycle, split_time
 
 _BARCODE_KEYS = ("barcode", "platebarcode", "plateid", "id1", "platename", "platenumber", "plate")
 _KEY_AND_VALUE = re.compile(r"([A-Za-z][A-Za-z ]{1,14}1?)\s*[:=]\s*(.*)")
@@ -27,6 +29,9 @@ class Grid:
         rows: The sheet's row for each.
         captions: Texts that may name it, nearest first.
         barcodes: What the preamble calls its plate, most telling first.
+        read: The name of its channel, wavelength or repeat.
+        time_h: Its time in a kinetic run; NaN for an end point.
+        is_derived: Whether it was worked out from other reads.
     """
 
     sheet: Sheet
@@ -36,6 +41,14 @@ class Grid:
     rows: np.ndarray
     captions: list[str] = field(default_factory=list)
     barcodes: list[str] = field(default_factory=list)
+    read: str = ""
+    time_h: float = math.nan
+    is_derived: bool = False
+
+    @property
+    def description(self) -> str:
+        """Its place and title, for messages."""
+        return self.sheet.place(self.top) + (f" ({quoted(self.title)})" if self.title else "")
 
     @property
     def title(self) -> str:
@@ -74,6 +87,11 @@ def find_grids(sheet: Sheet) -> list[Grid]:
         rows, columns = (np.arange(size) for size in cells.shape)
         grids = [_grid(sheet, 0, dict(zip(rows, rows, strict=True)), 0, columns)]
     _attach_barcodes(sheet, grids)
+    for grid in grids:
+        grid.read, grid.time_h = split_time(grid.title)
+        if not names_a_cycle(grid.title):
+            grid.read, grid.time_h = grid.title, math.nan
+        grid.is_derived = is_derived(grid.read)
     return grids
 
 

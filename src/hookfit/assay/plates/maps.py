@@ -165,7 +165,10 @@ def _join(
             f"{first.mapped}: well {first.well} is mapped twice. Keep one row for each well, or "
             "add a plate column."
         )
-    wells = layout.merge(readings, on=["key", "well"], how="outer", suffixes=("", "_read"))
+    # Every read of a plate owes a reading to every mapped well.
+    reads = readings[["key", "read"]].drop_duplicates()
+    layout = layout.merge(reads, on="key", how="left").fillna({"read": ""})
+    wells = layout.merge(readings, on=["key", "well", "read"], how="outer", suffixes=("", "_read"))
     is_unmapped, is_unread = wells.mapped.isna(), wells.source.isna()
     wells["plate"] = wells.key.map(plates.set_index("key").plate).fillna(wells.plate)
     wells.loc[is_unmapped, ["role", "left_out"]] = "ignore", unused

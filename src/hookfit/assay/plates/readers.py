@@ -4,14 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 
 from hookfit.assay.cells.files import Inputs
 from hookfit.assay.cells.limits import check_limit
 from hookfit.assay.cells.sheets import Sheet, is_number
-from hookfit.assay.cells.text import key, name_key, quoted, some
+from hookfit.assay.cells.text import key, name_key, some
 from hookfit.assay.plates.grids import Grid, find_grids
+from hookfit.assay.plates.reconciling import reconcile
 from hookfit.assay.plates.well_lists import find_lists
 from hookfit.assay.tables.headers import field_of
 from hookfit.errors import InputError
@@ -23,7 +23,7 @@ _MAP_FIELDS = (("concentration", True), ("compound", True))
 
 
 def read_plates(files: Sequence[list[Sheet]], known: Sequence[str], inputs: Inputs) -> pd.DataFrame:
-    """`plate`, `well`, `signal`, `unread` and `source` of every reading.
+    """`plate`, `well`, `read`, `time_h`, `signal`, `bound`, `unread` and `source` of every reading.
 
     `known` are the plate names in the layout and the `--plates` table.
     """
@@ -39,7 +39,10 @@ def read_plates(files: Sequence[list[Sheet]], known: Sequence[str], inputs: Inpu
         "wells", sum(max(len(g.wells) for g in same) for same in plates.values()), "The run"
     )
     exports = {sheet.file for sheets in files for sheet in sheets if _is_instruments(sheet)}
-    readings = {plate: _reconcile(plate, grids, exports, inputs) for plate, grids in plates.items()}
+    readings = {
+        plate: reconcile(plate, _without_workings(grids, exports, inputs), inputs)
+        for plate, grids in plates.items()
+    }
     seen: dict[bytes, str] = {}
     for plate, wells in readings.items():
         twin = seen.setdefault(wells.signal.to_numpy().tobytes(), plate)
@@ -102,7 +105,7 @@ def _chosen_grids(sheets: list[Sheet], known: dict[str, str], inputs: Inputs) ->
         )
     for grid in grids:
         if chosen and grid not in chosen:
-            inputs.notes.append(f"Skipped {_describe(grid)}: --sheet does not name it.")
+            inputs.notes.append(f"Skipped {grid.description}: --sheet does not name it.")
     return chosen or grids
 
 
@@ -118,7 +121,7 @@ def _plate_of(grid: Grid, neighbours: list[Grid], known: dict[str, str], is_only
     claims = inside + by_sheet + (by_file if is_alone and not by_sheet else [])
     if len(set(claims)) > 1:
         raise InputError(
-            f"{_describe(grid)}: the barcode, sheet name and file name point to different plates "
+            f"{grid.description}: the barcode, sheet name and file name point to different plates "
             f"({some(claims)}). Correct the one that is wrong."
         )
     if claims:
@@ -147,41 +150,10 @@ def _named_in(text: str, known: dict[str, str]) -> list[str]:
     return sorted(known[p] for p in found if not any(p != other and p in other for other in found))
 
 
-def _describe(grid: Grid) -> str:
-    return grid.sheet.place(grid.top) + (f" ({quoted(grid.title)})" if grid.title else "")
-
-
-def _readings(grid: Grid) -> pd.DataFrame:
-    places = grid.sheet.places(grid.rows) + ", well " + grid.wells
-    signal, unread = grid.sheet.readings(grid.texts, places)
-    wells = pd.DataFrame({"well": grid.wells, "unread": unread, "source": places}, dtype=object)
-    return wells.assign(signal=signal)[grid.texts != ""]
-
-
-def _reconcile(plate: str, grids: list[Grid], exports: set[str], inputs: Inputs) -> pd.DataFrame:
-    """One reading a well. Grids may repeat or complete each other, but not disagree."""
-    skipped = []
-    if any(_is_instruments(grid.sheet) for grid in grids):
-        skipped = [g for g in grids if g.sheet.file in exports and not _is_instruments(g.sheet)]
-    grids = [grid for grid in grids if grid not in skipped]
-    wells = _readings(grids[0])
-    inputs.notes.append(f"Read plate {quoted(plate)} from {_describe(grids[0])}.")
-    for grid in grids[1:]:
-        more = _readings(grid)
-        both = wells.merge(more, on="well")
-        differs = ~np.isclose(both.signal_x, both.signal_y, rtol=1e-9, atol=0, equal_nan=True)
-        if differs.any():
-            raise InputError(
-                f"Plate {quoted(plate)} has readings that disagree, first at well "
-                f"{both.well[differs].iloc[0]}: {_describe(grids[0])} and {_describe(grid)}. "
-                "Choose with --sheet, by sheet name or grid title. If they are different plates, "
-                "give each its own barcode, or list their titles or file names in --plates."
-            )
-        wells = pd.concat([wells, more[~more.well.isin(wells.well)]])
-        inputs.notes.append(
-            f"Skipped {_describe(grid)}: it repeats the readings of plate {quoted(plate)}."
-            if len(both) == len(more)
-            else f"Read more of plate {quoted(plate)} from {_describe(grid)}."
-        )
-    inputs.notes += [f"Skipped {_describe(g)}: {_NOT_INSTRUMENTS}." for g in skipped]
-    return wells.assign(plate=plate)
+def _without_workings(grids: list[Grid], exports: set[str], inputs: Inputs) -> list[Grid]:
+    """Drop the sheets that someone added to an export, if the instrument's own has the plate."""
+    if not any(_is_instruments(grid.sheet) for grid in grids):
+        return grids
+    added = [g for g in grids if g.sheet.file in exports and not _is_instruments(g.sheet)]
+    inputs.notes += [f"Skipped {grid.description}: {_NOT_INSTRUMENTS}." for grid in added]
+    return [grid for grid in grids if grid not in added]

@@ -7,6 +7,7 @@ from hookfit.assay.cells.files import Inputs
 from hookfit.assay.cells.positions import well_names
 from hookfit.assay.cells.sheets import Sheet, is_number
 from hookfit.assay.cells.text import filled
+from hookfit.assay.plates.captions import split_time
 from hookfit.assay.plates.grids import Grid, barcodes_in
 from hookfit.assay.tables.finding import NoTableError, find_header, is_mostly, table_at
 from hookfit.assay.tables.headers import is_bystander, is_factor, only_column
@@ -38,7 +39,7 @@ def find_lists(sheet: Sheet, inputs: Inputs) -> list[Grid]:
     values = table.fields.get("response") or [
         index
         for index in table.others()
-        if not (is_bystander(table.headers[index]) or is_factor(table.headers[index]))
+        if not (is_bystander(name := split_time(table.headers[index])[0]) or is_factor(name))
         and "concentration" not in table.fields
         and is_mostly(table.column(index), is_number)
     ]
@@ -57,8 +58,18 @@ def find_lists(sheet: Sheet, inputs: Inputs) -> list[Grid]:
                 f"{sheet.place(rows[again][0])}: well {names[again][0]} is listed again. Add a "
                 "plate column, or keep one reading for each well."
             )
-        grids += [
-            Grid(sheet, start, names, sheet.cells[rows, i], rows, [table.headers[i]], barcodes)
-            for i in values
-        ]
+        for i in values:
+            header = table.headers[i]
+            grids.append(
+                Grid(
+                    sheet,
+                    start,
+                    names,
+                    sheet.cells[rows, i],
+                    rows,
+                    [header],
+                    barcodes,
+                    *split_time(header),
+                )
+            )
     return grids
