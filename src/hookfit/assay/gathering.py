@@ -72,7 +72,6 @@ def gather(sources: list[Source], inputs: Inputs) -> pd.DataFrame:
     wells["read"] = wells.read.astype(object)
     texts = wells.columns.drop(["log10_conc", "signal", "bound", "time_h"])
     wells = wells.fillna(dict.fromkeys(texts, "")).astype(dict.fromkeys(texts, object))
-    wells.loc[(wells.bound != 0) & (wells.left_out == ""), "left_out"] = "the reading is a bound"
     wells = (
         wells.assign(described=False)
         if plates is None

@@ -13,7 +13,9 @@ from hookfit.flags import Flag
 
 MOST_CONTROLS = 384
 """More vehicle wells than this would slow each fit and teach it nothing."""
-_FOR_CURVES = ("role", "plate", "well", "dilution_series", "log10_conc", "response", "left_out")
+_LATER_COLUMNS = frozendict(bound=0, dilution_series="")
+"""What wells that were stored by an earlier version lack."""
+_FOR_CURVES = ("role", "plate", "well", "log10_conc", "response", "left_out", *_LATER_COLUMNS)
 _CONTROL_FIELDS = frozendict(controls="response", control_plate="plate", control_well="well")
 
 
@@ -24,8 +26,8 @@ class Assay:
     Attributes:
         wells: One row a well: `compound`, the `by` columns, `run`, `plate`, `well` (text, empty
             when unknown), `role`, `log10_conc` (molar), `signal` (as read), `response` (percent
-            change from vehicle), `left_out` (the reason; empty when used), `source` and
-            `dilution_series` (empty when unknown).
+            change from vehicle), `left_out` (the reason; empty when used), `source`, `bound` (−1 or
+            +1 where the true response is below or above that given) and `dilution_series`.
         by: The columns within which curves are fitted and ranked.
         direction: `down` for degraders, `up` for rising assays.
         scale: A sentence on the scale of the readings and how they were normalised.
@@ -41,6 +43,10 @@ class Assay:
     notes: tuple[str, ...] = ()
     inputs: dict[str, str] = field(default_factory=dict)
     qc: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+    def __post_init__(self) -> None:
+        missing = {name: value for name, value in _LATER_COLUMNS.items() if name not in self.wells}
+        object.__setattr__(self, "wells", self.wells.assign(**missing))
 
     def __repr__(self) -> str:
         samples = self.wells[self.wells.role == "sample"]
@@ -63,7 +69,7 @@ class Assay:
         wells = self.wells[self.wells.role.isin(["sample", "vehicle"])]
         units = pd.MultiIndex.from_frame(self.qc[plate_keys])
         # The user's own columns may be called anything, so these two take their place.
-        wells = wells.reindex(columns=_FOR_CURVES, fill_value="").assign(
+        wells = wells[list(_FOR_CURVES)].assign(
             unit=units.get_indexer(pd.MultiIndex.from_frame(wells[plate_keys])),
             curve=group_ids(wells, curve_keys),
         )
@@ -83,6 +89,7 @@ class Assay:
         plate, well, series = (
             samples[n].to_numpy(str) for n in ("plate", "well", "dilution_series")
         )
+        bound = samples.bound.to_numpy()
         numbers, starts = np.unique(samples.curve, return_index=True)
         labels = self.wells.loc[samples.index[starts], curve_keys].to_numpy().tolist()
         shared: dict[frozenset[int], Curve] = {}
@@ -107,6 +114,7 @@ class Assay:
                 plate=plate[used],
                 well=well[used],
                 series=series[used],
+                bound=bound[used],
                 **{name: values[pooled] for name, values in controls.items()},
             )
             # Curves of the same plates hold one array between them, not a sorted copy each.

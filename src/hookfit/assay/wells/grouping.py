@@ -22,6 +22,12 @@ def group_ids(wells: pd.DataFrame, columns: list[str]) -> NDArray[np.intp]:
     return wells.groupby(columns, sort=True).ngroup().to_numpy(dtype=np.intp)
 
 
+def name_plates(wells: pd.DataFrame, by: list[str]) -> str:
+    """`plate "P1"` or `the table`, with the first well's group, for a message."""
+    plates = f"plate {some(wells.plate)}" if wells.plate.iloc[0] else "the table"
+    return plates + "".join(f", {some(wells[name][:1])}" for name in by)
+
+
 def find_by_columns(wells: pd.DataFrame, inputs: Inputs) -> list[str]:
     """The column for each `--by` name, under which every sample must have a value."""
     own = {key(name): name for name in wells if name.startswith(EXTRA)}

@@ -10,6 +10,7 @@ from pandas.api.typing import SeriesGroupBy
 
 from hookfit.assay.cells.text import some
 from hookfit.assay.options import SCALES, ReadOptions
+from hookfit.assay.wells.grouping import name_plates
 from hookfit.assay.wells.scales import to_change
 from hookfit.curves import Array
 from hookfit.errors import InputError
@@ -82,9 +83,7 @@ def normalise(
 
     def refuse(wrong: pd.Series, problem: str) -> None:
         if len(bad := plates[wrong & is_needed]):
-            named = f"plate {some(bad.plate)}" if bad.plate.iloc[0] else "the table"
-            group = "".join(f", {some(bad[name][:1])}" for name in by)
-            raise InputError(f"{bad.source.iloc[0]}: {named}{group} {problem}")
+            raise InputError(f"{bad.source.iloc[0]}: {name_plates(bad, by)} {problem}")
 
     refuse(
         vehicle.isna(),
