@@ -81,7 +81,7 @@ def fit_curve(
     model = model or get_model(settings.model)
     engine = choose_engine(model.name, settings.engine)
     settings = replace(settings, model=model.name, engine=engine)
-    _check_fittable(curve)
+    check_fittable(curve)
     sampling = _generator(curve, settings, _SAMPLING)
     for sample in load_engine(engine)(
         model, curve, sampling, warmup=settings.warmup, draws=settings.draws
@@ -106,7 +106,8 @@ def fit_curve(
     )
 
 
-def _check_fittable(curve: Curve) -> None:
+def check_fittable(curve: Curve) -> None:
+    """Raise `FitError` with the reason if no model can be fitted to these wells."""
     if not all(np.isfinite(v).all() for v in (curve.log10_conc, curve.response, curve.controls)):
         raise FitError("a dose or reading is not a finite number")
     if len(curve.doses) < MIN_DOSES:
