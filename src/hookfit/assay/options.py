@@ -64,6 +64,9 @@ class ReadOptions:
     read: str | None = option(
         "Which read of the plates, or which column, is the response, as in Lum.", "NAME"
     )
+    divide_by: str | None = option(
+        "Divide by a second read of the same wells: a donor or a loading control.", "NAME"
+    )
     sheet: Sequence[str] = option(
         "The sheet, Prism table or grid to read.", "NAME", repeatable=True
     )
@@ -98,7 +101,9 @@ class ReadOptions:
         for name in ("unit", "response", "decimal", "controls", "plates", "exclude"):
             if isinstance(getattr(self, name), str) and not getattr(self, name):
                 put(name, None)
-        put("read", None if self.read in (None, "") else str(self.read).strip())
+        for name in ("read", "divide_by"):
+            value = getattr(self, name)
+            put(name, None if value in (None, "") else str(value).strip())
         put("layout", listed(self.layout))
         for name in ("by", "sheet", "ignore_columns"):
             put(name, tuple(dict.fromkeys(str(v).strip() for v in listed(getattr(self, name)))))
@@ -110,6 +115,11 @@ class ReadOptions:
         put("direction", _choice("--direction", self.direction or "down", ("down", "up")))
         if self.response is not None:
             put("response", _choice("--response", self.response, SCALES))
+        if self.divide_by and self.response not in (None, "signal"):
+            raise InputError(
+                "--divide-by makes a ratio of raw readings, which is then normalised to vehicle. "
+                "Drop --response."
+            )
         if self.decimal is not None:
             _choice("--decimal", self.decimal, (".", ","))
         if isinstance(self.doses, str):
@@ -119,7 +129,7 @@ class ReadOptions:
     @property
     def reads(self) -> tuple[str, ...]:
         """Every read that an option names."""
-        return tuple(filter(None, [self.read]))
+        return tuple(filter(None, [self.read, self.divide_by]))
 
 
 def listed(value: Any) -> tuple[Any, ...]:

@@ -11,6 +11,7 @@ from hookfit.assay.gathering import gather
 from hookfit.assay.options import ReadOptions, Source, listed
 from hookfit.assay.plates.maps import check_mapped_wells
 from hookfit.assay.reads import check_one_time, choose_read
+from hookfit.assay.second_reads import divide, pair_reads
 from hookfit.assay.wells.assay import Assay
 from hookfit.assay.wells.tidying import tidy
 from hookfit.errors import InputError
@@ -36,7 +37,8 @@ def read(*sources: Source | Sequence[Source], **keywords: Any) -> Assay:
         if not isinstance(source, str | os.PathLike | pd.DataFrame):
             raise InputError(f"An input is a {type(source).__name__}; give a path or a DataFrame.")
     inputs = Inputs(options, [*given, *options.layout, *apart])
-    wells = choose_read(gather(given, inputs), inputs)
+    wells = choose_read(pair_reads(gather(given, inputs), inputs), inputs)
     check_mapped_wells(wells)
+    wells = divide(wells, inputs)
     check_one_time(wells)
     return tidy(wells, inputs)

@@ -28,6 +28,12 @@ def name_plates(wells: pd.DataFrame, by: list[str]) -> str:
     return plates + "".join(f", {some(wells[name][:1])}" for name in by)
 
 
+def by_columns(wells: pd.DataFrame, inputs: Inputs) -> list[str]:
+    """Those of the user's own columns that `--by` names."""
+    named = {key(name) for name in inputs.options.by}
+    return [name for name in wells if name.startswith(EXTRA) and key(name) in named]
+
+
 def find_by_columns(wells: pd.DataFrame, inputs: Inputs) -> list[str]:
     """The column for each `--by` name, under which every sample must have a value."""
     own = {key(name): name for name in wells if name.startswith(EXTRA)}

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.typing import SeriesGroupBy
 
-from hookfit.assay.cells.text import some
+from hookfit.assay.cells.text import quoted, some
 from hookfit.assay.options import SCALES, ReadOptions
 from hookfit.assay.wells.grouping import name_plates
 from hookfit.assay.wells.scales import to_change
@@ -74,6 +74,8 @@ def normalise(
     """Each well's response and a sentence on how. Adds `normalisation` and `fault` to `plates`."""
     how = "as stated" if options.response else "inferred from the data"
     sentence = f"Readings are {SCALES[scale]}, {how}"
+    if options.divide_by:
+        sentence = f"Readings are raw signal divided by {quoted(options.divide_by)}"
     plates["normalisation"], plates["fault"] = "as given", ""
     signal, unit = wells.signal.to_numpy(), wells.unit.to_numpy()
     if scale != "signal":

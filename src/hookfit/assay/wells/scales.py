@@ -74,6 +74,8 @@ def choose_scale(wells: pd.DataFrame, by: list[str], options: ReadOptions) -> st
         raise InputError(
             "--response degradation is a fall, but --direction is up. Drop one of them."
         )
+    if options.divide_by:
+        return "signal"
     if stated == "signal" or not (used.role == "sample").any():
         return stated or "change"
     scale = stated or _inferred(used, by, options.direction)
