@@ -12,7 +12,7 @@ from python_calamine import CalamineWorkbook
 from xlsxwriter import Workbook
 
 import hookfit
-from hookfit.errors import HookfitError, InputError
+from hookfit.errors import InputError
 from hookfit.report import NOTEBOOK, build, write_report
 from hookfit.report.workbook import _write_sheet
 from hookfit.simulate import hill
@@ -53,7 +53,9 @@ def test_any_text_survives_a_sheet(tmp_path_factory, text):
     path = tmp_path_factory.getbasetemp() / "text.xlsx"
     with Workbook(path, {"constant_memory": True}) as workbook:
         _write_sheet(workbook, "a", pd.DataFrame({text: [text]}))
-    assert CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python() == [[text], [text]]
+    assert CalamineWorkbook.from_path(path, load_merged_cells=False).get_sheet_by_index(
+        0
+    ).to_python() == [[text], [text]]
 
 
 def test_a_failed_build_leaves_the_earlier_report(report, results, monkeypatch, tmp_path):
@@ -62,7 +64,7 @@ def test_a_failed_build_leaves_the_earlier_report(report, results, monkeypatch, 
     nbformat.write(notebook, tmp_path / "report.ipynb")
     monkeypatch.setattr(build, "NOTEBOOK", tmp_path / "report.ipynb")
     before = contents(results.folder)
-    with pytest.raises(HookfitError, match=r"(?s)ZeroDivisionError.*papermill"):
+    with pytest.raises(ZeroDivisionError):
         write_report(results)
     assert contents(results.folder) == before
 

@@ -12,10 +12,10 @@ from hookfit.notebooks.execution import default_parameters
 from hookfit.notebooks.parameters import read_parameters
 from hookfit.report import NOTEBOOK, figures, sections
 from hookfit.report.parameters import parameters_cell
-from hookfit.report.screen import Screen
+from hookfit.report.view import ScreenView
 from hookfit.simulate import hill
 
-SECTIONS = [name for name in sections.__all__ if name not in ("assets", "open_screen")]
+SECTIONS = sorted(set(sections.__all__) - {"assets", "open_screen", "options_in"})
 
 
 def words(section):
@@ -23,7 +23,7 @@ def words(section):
 
 
 def whole(results):
-    screen = Screen(results)
+    screen = ScreenView(results)
     text = " ".join(words(getattr(sections, name)(screen)) for name in SECTIONS)
     assert not re.search(r"\b(nan|None|inf)\b", text.replace("None is", "").replace("None was", ""))
     return text
@@ -31,7 +31,7 @@ def whole(results):
 
 @pytest.fixture(scope="module")
 def screen(results):
-    return Screen(results)
+    return ScreenView(results)
 
 
 def test_every_well_left_out_is_listed_with_its_reason(screen):
@@ -66,7 +66,7 @@ def test_provenance_has_the_command_hashes_seed_and_scale(screen, results):
 def test_twins_are_too_close_to_call_and_worth_a_retest(make_wells):
     wells = make_wells({"a": hill(80, -8)})
     twin = wells.replace({"compound": {"a": "b"}}).assign(plate="other")
-    screen = Screen(hookfit.fit(wells, twin, response="change", jobs=1))
+    screen = ScreenView(hookfit.fit(wells, twin, response="change", jobs=1))
     assert "but it is close" in words(sections.overview(screen))
     assert len(re.findall("chance of the top 1", words(sections.retest(screen)))) == 2
 
@@ -93,7 +93,7 @@ def test_a_rising_assay_never_says_dc50_or_dmax(make_wells):
 
 def test_curves_that_all_failed_keep_their_reasons():
     curves = [Curve("empty", [], []), Curve("one", [-8], [-5]), Curve("nan", [-8], [np.nan])]
-    text = " ".join(words(getattr(sections, n)(Screen(hookfit.fit(curves)))) for n in SECTIONS)
+    text = " ".join(words(getattr(sections, n)(ScreenView(hookfit.fit(curves)))) for n in SECTIONS)
     assert "No curve could be fitted" in text
     assert "not a finite number" in text
 
@@ -103,7 +103,7 @@ def test_many_groups_get_a_table_of_leaders_and_a_menu(make_wells, monkeypatch):
     names = ["potency-depth", "rank-probabilities", "alpha"]
     effects = {"weak": hill(50, -6), "strong": hill(90, -8)}
     parts = [make_wells(effects, n, line=f"L{n % 3}", time=f"{n // 3} h") for n in range(6)]
-    screen = Screen(hookfit.fit(*parts, response="change", by=["line", "time"], jobs=1))
+    screen = ScreenView(hookfit.fit(*parts, response="change", by=["line", "time"], jobs=1))
     assert words(sections.overview(screen)).count("strong") == 6
     assert sections.comparison(screen).html.count("<option") == 6
     assert words(sections.selectivity(screen)).count("strong") == 2
@@ -128,7 +128,7 @@ def test_the_manual_explains_every_column(results):
 
 def test_troubles_with_the_whole_screen_come_first(make_wells):
     wells = make_wells({"a": hill(-80, -8), "b": hill(80, -8)})
-    text = words(sections.overview(Screen(hookfit.fit(wells, response="change", curve="mean"))))
+    text = words(sections.overview(ScreenView(hookfit.fit(wells, response="change", curve="mean"))))
     assert "1 curve moved against the assay's direction" in text
     assert "Intervals are too narrow" in text
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import pandas as pd
-from scipy import stats
+lazy from scipy import stats
 
 from hookfit.curves import Direction
 from hookfit.design.advice import Advice

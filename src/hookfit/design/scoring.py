@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from scipy.special import comb
+lazy from scipy.special import comb
 
 from hookfit.curves import Array, Direction
 from hookfit.ranking.scores import WeightedScore

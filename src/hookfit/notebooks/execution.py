@@ -14,6 +14,7 @@ lazy from nbformat import NotebookNode
 
 from hookfit.errors import HookfitError
 from hookfit.notebooks.parameters import check_parameters, read_parameters
+lazy from hookfit.notebooks import in_process
 
 MAX_SOCKET_PATH = 100
 
@@ -66,6 +67,23 @@ def run_notebook(
                 f"{notebook.name} failed in cell {error.exec_count}: {error.ename}: "
                 f"{error.evalue}\nThe traceback is in {output}"
             ) from None
+
+
+def run_in_process(
+    notebook: Path, parameters: Mapping[str, Any], objects: Mapping[str, Any], progress: Any = False
+) -> NotebookNode:
+    """Run `notebook` with no kernel. It records `parameters`, but its cells are given `objects`."""
+    executed = papermill.execute_notebook(
+        _literal(notebook),
+        None,
+        dict(parameters),
+        engine_name=in_process.NAME,
+        progress_bar=progress,
+        request_save_on_cell_execute=False,
+        objects=objects,
+    )
+    executed.metadata.papermill.update(input_path=notebook.name, output_path=notebook.name)
+    return executed
 
 
 def _literal(path: Path) -> str:

@@ -3,6 +3,7 @@
 Each function draws on `ax` or on a new figure. Dose axes hold log10 molar values.
 """
 
+from hookfit.plots.colours import compound_colours
 from hookfit.plots.curves import plot_band, plot_curve, plot_curves, plot_wells
 from hookfit.plots.plates import plot_plate
 from hookfit.plots.ranks import (
@@ -17,6 +18,7 @@ from hookfit.wording import describe, format_dose, terms
 __all__ = [
     "COLOURS",
     "PALETTE",
+    "compound_colours",
     "describe",
     "dose_axis",
     "format_dose",

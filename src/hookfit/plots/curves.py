@@ -1,20 +1,23 @@
 """Wells, fitted curves and their estimates."""
 
 from collections.abc import Sequence
+from typing import Any
 
-import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+lazy from matplotlib import pyplot as plt
 
 from hookfit.curves import Array, Curve
 from hookfit.plots.geometry import ESTIMATES, Band, Mark, band_of, jitter, place_estimate
-from hookfit.plots.style import COLOURS, PALETTE, axes_for, dose_axis, literal, styled
+from hookfit.plots.style import COLOURS, PALETTE, axes_for, dose_axis, literal, set_title, styled
 from hookfit.wording import Row
 lazy from hookfit.fitting.fit import CurveFit
 
 RESPONSE_LABEL = "Change from vehicle (%)"
 RUN_COLOURS = [shade for shade in PALETTE if shade not in [COLOURS[name] for name in ESTIMATES]]
+WELL_MARKERS = frozendict({0: "o", -1: "v", 1: "^"})
+"""By `Curve.bound`: a reading that is a bound points to where the truth lies."""
 _BAND_DRAWS = 1000
 
 
@@ -32,7 +35,10 @@ def plot_wells(curve: Curve, *, ax: Axes | None = None, colour: str = COLOURS["w
     """A curve's wells as dots, with its vehicle controls as grey rings to their left."""
     ax = axes_for(ax)
     ax.axhline(0, color=COLOURS["muted"], linewidth=0.7, zorder=0)
-    ax.scatter(curve.log10_conc, curve.response, 14, colour, alpha=0.8, linewidths=0, zorder=3)
+    for bound in np.unique(curve.bound).tolist():
+        at, size = curve.bound == bound, 30 if bound else 14
+        style: dict[str, Any] = {"marker": WELL_MARKERS[bound], "alpha": 0.8, "linewidths": 0}
+        ax.scatter(curve.log10_conc[at], curve.response[at], size, colour, zorder=3, **style)
     if len(curve.controls) and len(curve.doses):
         spread = jitter(len(curve.controls)) * 0.04 * np.ptp(curve.doses)
         ax.scatter(
@@ -117,9 +123,8 @@ def plot_curve(
     if summary is not None and status != "inactive":
         for name in estimates:
             _draw_mark(ax, place_estimate(name, summary, curve.direction, bands), COLOURS[name])
-    name = " · ".join([literal(curve.compound), *(literal(value) for _, value in curve.group)])
-    heading = name if title is None else literal(title, 90)
-    ax.set_title(heading if status == "active" or not heading else f"{heading} ({status})")
+    heading = [curve.compound, *(value for _, value in curve.group)] if title is None else [title]
+    set_title(ax, *heading, status if status != "active" and any(heading) else "")
     if legend:
         handles, labels = ax.get_legend_handles_labels()
         if entries := dict(zip(labels, handles, strict=True)):
@@ -150,18 +155,14 @@ def plot_curves(
     estimates: Sequence[str] = ("dc50", "dmax"),
     summaries: Sequence[Row] | None = None,
     titles: Sequence[str] | None = None,
+    figure: Figure | None = None,
 ) -> Figure:
-    """A panel for each compound, on shared axes. Each panel is drawn by `plot_curve`."""
+    """A panel for each compound, drawn by `plot_curve` on shared axes in `figure` or a new one."""
     columns = min(columns, len(fits))
     rows = -(-len(fits) // columns)
-    figure, axes = plt.subplots(
-        rows,
-        columns,
-        figsize=(2.9 * columns + 0.5, 2.1 * rows + 0.9),
-        sharex=True,
-        sharey=True,
-        squeeze=False,
-    )
+    figure = figure or plt.figure()
+    figure.set_size_inches(2.9 * columns + 0.5, 2.1 * rows + 0.9)
+    axes = figure.subplots(rows, columns, sharex=True, sharey=True, squeeze=False)
     panels = [_listed(fit) for fit in fits]
     runs = {one.curve.run: None for panel in panels for one in panel}
     key = {}

@@ -6,18 +6,19 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
+from matplotlib.colors import LinearSegmentedColormap
 
 from hookfit.assay.cells.positions import ROWS, SHAPES, rows_and_columns
 from hookfit.curves import Array
 from hookfit.errors import InputError
 from hookfit.plots.curves import RESPONSE_LABEL
-from hookfit.plots.style import COLOURS, PALETTE, axes_for, literal, styled
+from hookfit.plots.style import COLOURS, PALETTE, axes_for, literal, set_title, styled
 
-HEAT = sns.blend_palette([PALETTE[0], PALETTE[5], "#fbfbfb", PALETTE[4], PALETTE[1]], as_cmap=True)
-HEAT = HEAT.with_extremes(bad="#d9d9d9")
+HEAT = LinearSegmentedColormap.from_list(
+    "heat", [PALETTE[0], PALETTE[5], "#fbfbfb", PALETTE[4], PALETTE[1]], bad="#d9d9d9"
+)
 MARKS = {"vehicle": "V", "max": "M", "blank": "B"}
 KEY = "V vehicle, M maximal effect, B blank, × left out; grey wells are unused or unread"
 
@@ -103,18 +104,13 @@ def plot_plate(wells: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     if (plate := map_plate(wells)) is None:
         raise InputError("These wells have no positions; read them with a well column or a layout.")
     ax = axes_for(ax, 8.5, 5.4)
-    width = plate.response.shape[1]
-    sns.heatmap(
-        plate.response,
-        vmin=-plate.limit,
-        vmax=plate.limit,
-        cmap=HEAT,
-        square=True,
-        xticklabels=[str(n + 1) if width <= 24 or n % 2 else "" for n in range(width)],
-        yticklabels=plate.row_names,
-        cbar_kws={"label": RESPONSE_LABEL, "shrink": 0.6},
-        ax=ax,
-    )
+    height, width = plate.response.shape
+    mesh = ax.pcolormesh(plate.response, cmap=HEAT, vmin=-plate.limit, vmax=plate.limit)
+    ax.figure.colorbar(mesh, ax=ax, label=RESPONSE_LABEL, shrink=0.6).outline.set_visible(False)
+    columns = np.arange(0, width, 1 if width <= 24 else 2)
+    ax.set_xticks(columns + 0.5, map(str, columns + 1))
+    ax.set_yticks(np.arange(height) + 0.5, plate.row_names)
+    ax.set(aspect="equal", ylim=(height, 0), frame_on=False)
     ax.add_collection(LineCollection(plate.borders, colors=COLOURS["wells"], linewidths=0.7))
     text: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": 8 if width <= 24 else 5}
     for symbol, x, y in plate.marks:
@@ -123,5 +119,6 @@ def plot_plate(wells: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     for name, x, y, room, upright in plate.names:
         ax.text(x, y, literal(name, 3 * room), rotation=90 * upright, bbox=label, **text)
     ax.tick_params(length=0, labelrotation=0, labelsize=text["fontsize"])
-    ax.set(title=literal(wells["plate"].iloc[0], 60), xlabel=KEY)
+    ax.set_xlabel(KEY)
+    set_title(ax, wells["plate"].iloc[0])
     return ax

@@ -1,15 +1,18 @@
 """The look that every figure shares, and the dose axis."""
 
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from functools import wraps
 from pathlib import Path
-from typing import Any, Literal, ParamSpec, TypeVar
+from typing import Any, Literal
 
 import matplotlib as mpl
-import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
 from matplotlib.ticker import FuncFormatter, MaxNLocator
+lazy from matplotlib import pyplot as plt
 
 from hookfit.wording import format_dose, shorten
 
@@ -40,21 +43,24 @@ COLOURS = {
 
 LONGEST_LABEL = 28
 
-_P = ParamSpec("_P")
-_T = TypeVar("_T")
+
+def in_style() -> AbstractContextManager[None]:
+    """hookfit's style, for the length of a `with` block."""
+    return mpl.rc_context(_STYLE)
 
 
-def styled[**P, T](plot: Callable[_P, _T]) -> Callable[_P, _T]:
+def styled[**P, T](plot: Callable[P, T]) -> Callable[P, T]:
     """Make a function draw in hookfit's style, and leave the caller's own settings alone."""
 
     @wraps(plot)
-    def in_style(*args: _P.args, **kwargs: _P.kwargs) -> _T:
+    def draw(*args: P.args, **kwargs: P.kwargs) -> T:
         # A notebook's backend changes settings as it loads, which leaving the context would undo.
-        plt.get_backend()
-        with mpl.rc_context(_STYLE):
+        if kwargs.get("ax") is None and kwargs.get("figure") is None:
+            plt.get_backend()
+        with in_style():
             return plot(*args, **kwargs)
 
-    return in_style
+    return draw
 
 
 def use_style() -> None:
@@ -65,6 +71,28 @@ def use_style() -> None:
 def literal(text: object, longest: int = LONGEST_LABEL) -> str:
     """A user's text as a one-line label that matplotlib will not read as mathematics."""
     return shorten(text, longest).replace("$", r"\$")
+
+
+def set_title(ax: Axes, *parts: str) -> None:
+    """Title the axes within their own width: on one line, or the first part above the others."""
+    font = FontProperties(size=_STYLE["axes.titlesize"], weight=_STYLE["axes.titleweight"])
+    room = ax.bbox.width * 72 / ax.figure.dpi
+
+    def fitted(text: str) -> str:
+        line = shorten(text, 120)
+        while len(line) > 8 and (width := _width(line, font)) > room:
+            line = shorten(text, min(int(len(line) * room / width), len(line) - 1))
+        return line
+
+    first, *others = [part for part in parts if part] or [""]
+    lines = [" · ".join([first, *others])]
+    if others and fitted(lines[0]) != lines[0]:
+        lines = [first, " · ".join(others)]
+    ax.set_title("\n".join(literal(fitted(line), 120) for line in lines))
+
+
+def _width(text: str, font: FontProperties) -> float:
+    return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
 
 
 def axes_for(ax: Axes | None, width: float = 7.0, height: float = 4.2) -> Axes:

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 
 from hookfit.report.markup import Cell, Section, call, estimate, number, section, table
-from hookfit.report.screen import Screen
+from hookfit.report.view import ScreenView
 from hookfit.results.selectivity import choose_primary
 from hookfit.wording import Row, qualifier
 
@@ -38,7 +38,7 @@ def _potency(row: Row | None, link: str = "") -> Cell:
     return cell if row["status"] == "active" else cell._replace(note=row["status"])
 
 
-def selectivity(screen: Screen) -> Section:
+def selectivity(screen: ScreenView) -> Section:
     """Compounds down and targets across, with each DC50's ratio to that on the first target."""
     results = screen.results
     if len(screen.groups) < 2:
@@ -74,7 +74,7 @@ def selectivity(screen: Screen) -> Section:
     )
 
 
-def runs(screen: Screen) -> Section:
+def runs(screen: ScreenView) -> Section:
     """How far potency moves between runs or, with one run, what the intervals leave out."""
     results = screen.results
     variation = [

@@ -6,7 +6,7 @@ from typing import Any
 from hookfit.design import plan_retest
 from hookfit.report import drawings
 from hookfit.report.markup import Cell, Section, call, chance, estimate, lines, section, table
-from hookfit.report.screen import MOST_GROUPS, Group, Screen
+from hookfit.report.view import MOST_GROUPS, Group, ScreenView
 from hookfit.wording import Row, count, format_dose
 
 RETEST_TOP = 3
@@ -16,7 +16,7 @@ _MOST_VERDICTS = 4
 _CALLS = ("active", "inconclusive", "inactive", "failed")
 
 
-def overview(screen: Screen) -> Section:
+def overview(screen: ScreenView) -> Section:
     """What was screened, who leads each group, and what to know before trusting that."""
     results = screen.results
     sizes = [count(results.summary["compound"].nunique(), "compound")]
@@ -42,7 +42,7 @@ def overview(screen: Screen) -> Section:
     )
 
 
-def _verdict(screen: Screen, group: Group) -> dict[str, Any]:
+def _verdict(screen: ScreenView, group: Group) -> dict[str, Any]:
     rows = group.summary.head(1).to_dict("records")
     statuses = group.summary["status"].value_counts()
     verdict: dict[str, Any] = {
@@ -68,7 +68,7 @@ def _verdict(screen: Screen, group: Group) -> dict[str, Any]:
     return verdict
 
 
-def _leader_cells(screen: Screen, verdict: dict[str, Any]) -> dict[str, Cell | str]:
+def _leader_cells(screen: ScreenView, verdict: dict[str, Any]) -> dict[str, Cell | str]:
     leader, missing = verdict["leader"], Cell("", math.nan)
     return screen.group_cells(verdict["group"].values) | {
         "Ranks first": screen.name_cells(leader)["Compound"] if leader else "none is active",
@@ -79,7 +79,7 @@ def _leader_cells(screen: Screen, verdict: dict[str, Any]) -> dict[str, Cell | s
     }
 
 
-def _warnings(screen: Screen) -> list[tuple[str, str]]:
+def _warnings(screen: ScreenView) -> list[tuple[str, str]]:
     """Troubles with the whole screen, each with the anchor of the section that has more."""
     results, runs = screen.results, screen.results.runs
     wrong_way = sum(flag.kind == "wrong_way" for flags in results.run_flags for flag in flags)
@@ -108,14 +108,14 @@ def _rank(row: Row) -> Cell:
     return Cell(f"{row['rank']:.0f}", row["rank"], span, kind="rank")
 
 
-def _thumbnail(screen: Screen, row: Row) -> Cell:
+def _thumbnail(screen: ScreenView, row: Row) -> Cell:
     picture = drawings.thumbnail(
         screen.wells(row), screen.bands(row), screen.results.direction, screen.dose_range
     )
     return Cell(picture, link=screen.anchor(row), kind="picture")
 
 
-def ranking(screen: Screen) -> Section:
+def ranking(screen: ScreenView) -> Section:
     """Every compound, best first within its group."""
     rows, labels, reference = [], [], screen.results.reference
     for group in screen.groups:
@@ -141,7 +141,7 @@ def ranking(screen: Screen) -> Section:
     return section("ranking.html", screen=screen, table=listing)
 
 
-def _advice(screen: Screen, row: Row) -> list[str]:
+def _advice(screen: ScreenView, row: Row) -> list[str]:
     """What can be done about a compound's call and flags."""
     advice = [flag.advice for flag in screen.flags(row)]
     if row["status"] == "inconclusive":
@@ -149,7 +149,7 @@ def _advice(screen: Screen, row: Row) -> list[str]:
     return list(dict.fromkeys(advice))
 
 
-def attention(screen: Screen) -> Section:
+def attention(screen: ScreenView) -> Section:
     """The compounds with a flag or an unsettled call, best first."""
     flagged = [row for row in screen.rows if row["flags"] or row["status"] == "inconclusive"]
     rows = [
@@ -166,7 +166,7 @@ def attention(screen: Screen) -> Section:
     return section("attention.html", table=table(rows, "Need a look", page_length=10))
 
 
-def retest(screen: Screen) -> Section:
+def retest(screen: ScreenView) -> Section:
     """The compounds whose place among the best is in doubt, with the doses that would settle it."""
     rows = []
     for group in screen.groups[:MOST_GROUPS]:

@@ -9,14 +9,14 @@ from hookfit.plots.curves import RUN_COLOURS
 from hookfit.plots.style import COLOURS
 from hookfit.report import drawings
 from hookfit.report.markup import Card, Section, chance, deck, estimate, render, section
-from hookfit.report.screen import Screen
+from hookfit.report.view import ScreenView
 from hookfit.wording import ESTIMATES, Row
 
 OPEN_UP_TO = 16
 _SHOWN = [name for name, found in ESTIMATES.items() if found.may_be_bound]
 
 
-def compounds(screen: Screen) -> Section:
+def compounds(screen: ScreenView) -> Section:
     """Each compound's view, in the order of the ranking."""
     cards = [Card(screen.anchor(row), row["compound"], _view(screen, row)) for row in screen.rows]
     return section(
@@ -33,7 +33,7 @@ def compounds(screen: Screen) -> Section:
     )
 
 
-def _view(screen: Screen, row: Row) -> Markup:
+def _view(screen: ScreenView, row: Row) -> Markup:
     runs, wells = screen.runs[screen.key(row)], screen.wells(row)
     colours = {run["run"]: RUN_COLOURS[n % len(RUN_COLOURS)] for n, run in enumerate(runs)}
     # On a plateau the lowest point could be anywhere.

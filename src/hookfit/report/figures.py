@@ -7,28 +7,27 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from hookfit import plots
 from hookfit.errors import InputError
-from hookfit.plots.style import styled
+from hookfit.plots.style import in_style, set_title
 from hookfit.ranking import PAPER_ALPHAS, rank_by_alpha
 from hookfit.report.markup import Card, Section, data_address, deck, render, section
-from hookfit.report.screen import MOST_GROUPS, Group, Screen
+from hookfit.report.view import MOST_GROUPS, Group, ScreenView
 
 NAMED = 12
 """The compounds that a figure names."""
 _PANELS, _MOST_GROUPS_IN_FULL = 6, 6
 
 
-def comparison(screen: Screen, folder: str | Path = "") -> Section:
+def comparison(screen: ScreenView, folder: str | Path = "") -> Section:
     """Potency against depth, rank probabilities and α for each group; also saved in `folder`."""
     if folder and any(Path(folder).glob("*")):
         raise InputError(f"{folder} already holds files. Give figures a new or empty folder.")
     groups, cards = screen.groups[:MOST_GROUPS], []
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), in_style():
         # The page and the SVG files use the reader's own fonts, which have these letters.
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         for number, group in enumerate(groups, 1):
@@ -56,7 +55,7 @@ def _stem(name: str, number: int, group: Group) -> str:
     return "-".join([f"{number:02}", *words])[:60].rstrip("-") + f"-{name}"
 
 
-def _draw(screen: Screen, group: Group) -> Iterator[tuple[str, Figure]]:
+def _draw(screen: ScreenView, group: Group) -> Iterator[tuple[str, Figure]]:
     results, direction = screen.results, screen.results.direction
     in_full = len(screen.groups) <= _MOST_GROUPS_IN_FULL
     leaders = group.summary[group.summary["status"] != "failed"].head(_PANELS).to_dict("records")
@@ -65,7 +64,7 @@ def _draw(screen: Screen, group: Group) -> Iterator[tuple[str, Figure]]:
         if len(leaders) == 1:
             yield "curves", _slide(group, plots.plot_curve, fits[0], summary=leaders[0])
         else:
-            yield "curves", plots.plot_curves(fits, summaries=leaders)
+            yield "curves", plots.plot_curves(fits, summaries=leaders, figure=Figure())
     if not (group.has_contest and group.ranking):
         return
     compounds = results.posteriors(**group.values)
@@ -87,16 +86,15 @@ def _draw(screen: Screen, group: Group) -> Iterator[tuple[str, Figure]]:
         yield "potency-posteriors", _slide(group, plots.plot_posteriors, draws, direction=direction)
 
 
-@styled
 def _slide(group: Group, plot: Callable[..., Axes], content: object, **options: Any) -> Figure:
     """One plot, at a size whose text is still legible on half of a slide."""
-    figure, ax = plt.subplots(figsize=(5.6, 4.0))
-    ax.set_title(plots.literal(group.label, 50))
+    figure = Figure(figsize=(5.6, 4.0))
+    ax = figure.add_subplot()
+    set_title(ax, group.label)
     plot(content, ax=ax, **options)
     return figure
 
 
-@styled
 def _export(figure: Figure, stem: Path | str) -> str:
     """Save the figure as SVG and PNG if it has a `stem`, and return it as an address."""
     svg = io.BytesIO()
@@ -106,5 +104,4 @@ def _export(figure: Figure, stem: Path | str) -> str:
         figure.set_layout_engine("none")  # it is laid out now, which is half of the work
         Path(f"{stem}.svg").write_bytes(svg.getvalue())
         figure.savefig(f"{stem}.png", dpi=300)
-    plt.close(figure)
     return data_address(svg.getvalue(), "image/svg+xml")

@@ -2,6 +2,7 @@
 
 import gzip
 import math
+import re
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -133,6 +134,16 @@ def data_address(content: bytes, media_type: str) -> str:
     return f"data:{media_type};base64,{b64encode(content).decode()}"
 
 
+_OPENING = '<div class="hookfit tex2jax_ignore mathjax_ignore">'
+_CLOSING = "</div><script>window.hookfitEnhance?.()</script>"
+_NOTHING = re.compile(r'\s*(<p class="empty">((?!</p>).)*</p>\s*)?', re.DOTALL)
+
+
+def is_empty(shown: str) -> bool:
+    """Whether all that a section showed is why it has nothing to show."""
+    return bool(_NOTHING.fullmatch(shown, len(_OPENING), len(shown) - len(_CLOSING)))
+
+
 @dataclass(frozen=True)
 class Section:
     """Part of the report, as a notebook displays it."""
@@ -141,10 +152,7 @@ class Section:
 
     def _repr_html_(self) -> str:
         # The class stops a notebook from reading $5$ as mathematics.
-        return (
-            f'<div class="hookfit tex2jax_ignore mathjax_ignore">{self.html}</div>'
-            "<script>window.hookfitEnhance?.()</script>"
-        )
+        return f"{_OPENING}{self.html}{_CLOSING}"
 
     def __repr__(self) -> str:
         return "A section of hookfit's report; it is shown as HTML."

@@ -21,7 +21,7 @@ from hookfit.report.markup import (
     section,
     table,
 )
-from hookfit.report.screen import Screen
+from hookfit.report.view import ScreenView
 from hookfit.wording import Row
 
 _WORST_FITS, _WELLS_UNFOLDED = 10, 12
@@ -34,7 +34,7 @@ _QC_COLUMNS = {
 }
 
 
-def plates(screen: Screen) -> Section:
+def plates(screen: ScreenView) -> Section:
     """Each plate's verdict, control statistics and heat map, the failing ones first."""
     assay = screen.results.assay
     if assay is None:
@@ -70,7 +70,7 @@ def plates(screen: Screen) -> Section:
     )
 
 
-def _plate_cells(screen: Screen, plate: Row, name: Cell) -> dict[str, Cell | str]:
+def _plate_cells(screen: ScreenView, plate: Row, name: Cell) -> dict[str, Cell | str]:
     return {
         "Plate": name,
         **screen.group_cells(plate),
@@ -92,7 +92,7 @@ def _places(places: list[str]) -> Cell:
     return Cell(folded(f"{places[0]}, …", ", ".join(places[1:])), kind="remarks")
 
 
-def left_out(screen: Screen) -> Section:
+def left_out(screen: ScreenView) -> Section:
     """Every well that no fit used, with its reason. Wells that share both are one row."""
     assay = screen.results.assay
     wells = pd.DataFrame(columns=["role"]) if assay is None else assay.left_out
@@ -118,7 +118,7 @@ def left_out(screen: Screen) -> Section:
     )
 
 
-def diagnostics(screen: Screen) -> Section:
+def diagnostics(screen: ScreenView) -> Section:
     """Whether the fits converged: all that did not, and the worst of the rest."""
     runs = screen.results.runs
     fitted = runs[runs["status"] != "failed"]

@@ -6,7 +6,7 @@ from typing import Any
 from hookfit import examples
 from hookfit.errors import InputError
 from hookfit.fitting.calls import HOOK_POINTS
-from hookfit.notebooks import simulated
+from hookfit.notebooks import simulated, start
 from hookfit.report.comparisons import runs, selectivity
 from hookfit.report.decision import attention, overview, ranking, retest
 from hookfit.report.details import compounds
@@ -15,9 +15,9 @@ from hookfit.report.markup import Section, assets, section
 from hookfit.report.parameters import options_in
 from hookfit.report.provenance import provenance_facts
 from hookfit.report.quality import diagnostics, left_out, plates
-from hookfit.report.screen import Screen
+from hookfit.report.view import ScreenView
 from hookfit.results.analysis import fit
-from hookfit.results.results import load
+from hookfit.results.results import Results, load
 
 __all__ = [
     "assets",
@@ -39,26 +39,31 @@ __all__ = [
 ]
 
 
-def open_screen(results: str, data: str | Sequence[str] | None, **options: Any) -> Screen:
+def open_screen(
+    results: str | Results, data: str | Sequence[str] | None, **options: Any
+) -> ScreenView:
     """Stored `results`, or `data` (paths or patterns) fitted with the options that are set."""
+    if isinstance(results, Results):
+        return ScreenView(results)
     given = {name: value for name, value in options.items() if value not in (None, "")}
+    if results and (unused := ["data", *given] if data else list(given)):
+        raise InputError(
+            f"Stored results are reported as they were fitted, so {', '.join(unused)} would "
+            "have no effect. Give either results, or data with its options."
+        )
+    start()
     if results:
-        if unused := [*["data"] * bool(data), *given]:
-            raise InputError(
-                f"Stored results are reported as they were fitted, so {', '.join(unused)} would "
-                "have no effect. Give either results, or data with its options."
-            )
-        return Screen(load(results))
+        return ScreenView(load(results))
     if not data:
         simulated("No `data` or `results` was given, so this reports on the bundled example.")
-    return Screen(fit(data or examples.path("screen"), protocol=given))
+    return ScreenView(fit(data or examples.path("screen"), protocol=given))
 
 
-def provenance(screen: Screen) -> Section:
+def provenance(screen: ScreenView) -> Section:
     """What was read and how, and all that is needed to repeat it."""
     return section("provenance.html", screen=screen, facts=provenance_facts(screen.results))
 
 
-def glossary(screen: Screen) -> Section:
+def glossary(screen: ScreenView) -> Section:
     """The report's terms, for a reader who has only the report."""
     return section("glossary.html", screen=screen, hook_points=HOOK_POINTS)

@@ -42,7 +42,7 @@ class Group:
         return ranked and bool(self.summary["dc50_nm"].notna().any())
 
 
-class Screen:
+class ScreenView:
     """What every section is made from."""
 
     def __init__(self, results: Results):

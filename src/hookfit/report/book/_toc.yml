@@ -1,2 +1,0 @@
-format: jb-book
-root: index
