@@ -21,7 +21,7 @@ _TAKEN = frozendict((name, option) for name, option in OPTIONS.items() if not op
 
 def options_in(variables: Mapping[str, Any]) -> dict[str, Any]:
     """The options among a notebook's variables."""
-    return {name: variables[name] for name in _TAKEN}
+    return {name: value for name, value in variables.items() if name in _TAKEN}
 
 
 def parameters_cell() -> str:
