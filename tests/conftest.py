@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from hookfit import fitting
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
@@ -15,3 +17,16 @@ def public_data():
     if not folder or not Path(folder).is_dir():
         pytest.skip("HOOKFIT_DATA does not name a folder of public data")
     return Path(folder).resolve()
+
+
+@pytest.fixture
+def fitted(monkeypatch):
+    """The compounds that this process has fitted so far."""
+    names, real = [], fitting.fit_curve
+
+    def fit_curve(curve, settings, **options):
+        names.append(curve.compound)
+        return real(curve, settings, **options)
+
+    monkeypatch.setattr(fitting, "fit_curve", fit_curve)
+    return names

@@ -98,6 +98,9 @@ class Analysis:
     """The choices made after fitting: changing them needs no refit."""
 
     alpha: float = option("Weight of DC50 (1) against Dmax (0).", "A", default=0.5, kind=float)
+    min_dmax: float | None = option(
+        "Rank compounds whose Dmax is under this below those that reach it.", "PERCENT", kind=float
+    )
     reference: str | None = option(
         "A compound to compare the others with, and to follow across runs.", "NAME"
     )
@@ -108,6 +111,18 @@ class Analysis:
             raise InputError(
                 f"alpha is {self.alpha}; give a weight from 0 (Dmax alone) to 1 (DC50 alone)."
             )
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunPriors:
+    """What pooling assumes of the variation between runs. Each result keeps its own."""
+
+    potency_sd: float = 0.2
+    """Scale of the half-normal priors on log10 DC50's two SDs between runs."""
+    depth_sd: float = 0.06
+    """The same for Dmax, as a share of the compound's effect: a flat curve has none to vary."""
+    bound_sd: float = 0.2
+    """A bound (log10) has almost no posterior spread, but must not outweigh a measurement."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,6 +9,7 @@ from pandas.testing import assert_frame_equal
 
 import hookfit
 from hookfit import HookfitError, Settings
+from hookfit.screening import parallel
 from hookfit.screening.parallel import count_workers
 from hookfit.screening.worker import fit_batch
 from hookfit.simulate import simulate_curves
@@ -93,3 +94,12 @@ def test_dask_gives_the_same_answer_though_a_worker_is_killed(tmp_path, monkeypa
             worker.wait()
     assert_frame_equal(found.summary, expected, check_exact=True)
     assert_frame_equal(again.summary, expected, check_exact=True)
+
+
+def test_a_scheduler_with_no_workers_says_so(monkeypatch, capsys):
+    distributed = pytest.importorskip("distributed")
+    monkeypatch.setattr(parallel, "WORKER_SECONDS", 0.2)
+    cluster = distributed.LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None)
+    with closing(cluster), pytest.raises(HookfitError, match=r"no workers.*dask worker tcp"):
+        hookfit.fit(CURVES, scheduler=cluster.scheduler_address)
+    assert "has no workers; waiting" in capsys.readouterr().err

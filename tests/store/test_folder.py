@@ -1,6 +1,11 @@
 import errno
 import json
 import os
+import subprocess
+import sys
+from hookfit.models import MODELS
+from hookfit.settings import RunPriors
+from hookfit.numerics.sources import source_with_imports
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -18,20 +23,6 @@ from hookfit.store import keys
 from hookfit.store.folder import Folder
 
 CURVES = [curve for _, curve in simulate_curves(1, seed=1, shapes=("sigmoid", "full hook", "flat"))]
-STORED = Path(__file__).with_name("stored-result")
-
-
-@pytest.fixture
-def fitted(monkeypatch):
-    """The compounds that have been fitted so far."""
-    names, real = [], fitting.fit_curve
-
-    def fit_curve(curve, settings):
-        names.append(curve.compound)
-        return real(curve, settings)
-
-    monkeypatch.setattr(fitting, "fit_curve", fit_curve)
-    return names
 
 
 def contents(folder):
@@ -130,13 +121,19 @@ def test_changes_need_overwrite_and_refit_only_what_is_stale(
 
 
 def test_all_code_that_a_fit_imports_is_in_its_key():
-    package = Path(hookfit.__file__).parent
-    hashed = {path for pattern in keys._FITTING_CODE for path in package.glob(pattern)}
-    for path in hashed - {package / "worker.py", package / "flags.py"}:
-        for line in path.read_text("utf-8").splitlines():
-            if line.strip().startswith("from hookfit.") and "hookfit.errors" not in line:
-                module = package.joinpath(*line.split()[1].split(".")[1:])
-                assert {module.with_suffix(".py"), module / "__init__.py"} & hashed, line
+    code = """
+import sys
+from hookfit.curves import Curve
+from hookfit.models import Screen
+from hookfit.screening.worker import Settings, code_digest, fit_batch
+curve = Curve("a", [-9, -8, -7, -6], [0, -10, -60, -80])
+assert fit_batch({"a": (curve, Screen())}, Settings(), code_digest()).records
+print(*(module.__file__ for name, module in sys.modules.items() if name.startswith("hookfit.")))
+"""
+    used = map(Path, subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    hashed = source_with_imports("hookfit.screening.worker")
+    # Python runs a package's __init__.py on the way to its modules, whether it is needed or not.
+    assert [p for p in used if p.stem != "__init__" and p.read_text("utf-8") not in hashed] == []
 
 
 @pytest.mark.parametrize("name", ["summary.csv", "runs.csv", "hookfit.json"])
@@ -198,16 +195,58 @@ def test_another_format_is_named(tmp_path):
         hookfit.load(tmp_path)
 
 
-def test_a_result_stored_in_this_format_still_opens(fitted):
-    """If this fails, results that users have stored are unreadable too: raise FORMAT."""
-    results = hookfit.load(STORED)
-    written = pd.read_csv(STORED / "summary.csv", dtype={"compound": str})
-    assert results.summary.compound.tolist() == written.compound.tolist()
-    assert results.summary.dmax.tolist() == pytest.approx(written.dmax, rel=1e-5, nan_ok=True)
-    assert results.rank(alpha=1).table.compound[0] == "simulated potent"
-    assert results.rank(alpha=0).table.compound[0] == "simulated deep"
-    (fit, _) = results.fits("simulated deep")
-    assert np.median(fit.predict()[:, -1]) == pytest.approx(-95, abs=8)
-    assert "log10_dc50" in fit.to_arviz().posterior
-    assert len(results.plot().axes) >= 2
-    assert fitted == []
+@pytest.mark.parametrize("kept", [0, 0.5])
+def test_a_folder_whose_record_was_cut_short_is_mended_by_overwrite(tmp_path, fitted, kept):
+    expected = hookfit.fit(CURVES, out=tmp_path).summary
+    (tmp_path / "mine.txt").write_text("mine")
+    record = tmp_path / "hookfit.json"
+    record.write_bytes(record.read_bytes()[: int(kept * record.stat().st_size)])
+    for attempt in (lambda: hookfit.load(tmp_path), lambda: hookfit.fit(CURVES, out=tmp_path)):
+        with pytest.raises(InputError, match="--overwrite"):
+            attempt()
+    fitted.clear()
+    hookfit.fit(CURVES, out=tmp_path, overwrite=True)
+    assert_frame_equal(hookfit.load(tmp_path).summary, expected, check_exact=True)
+    assert (fitted, (tmp_path / "mine.txt").read_text()) == ([], "mine")
+
+
+@pytest.mark.parametrize("opened", ["before the run", "while it fits"])
+def test_a_table_that_is_open_in_excel_is_named_and_nothing_is_lost(
+    tmp_path, monkeypatch, fitted, opened
+):
+    earlier = hookfit.fit(CURVES, out=tmp_path).summary
+    tables = {file: file.read_bytes() for file in tmp_path.glob("*.*") if file.suffix != ".json"}
+    fitted.clear()
+    real = Path.open
+
+    def as_on_windows(path, mode="r", *rest, **more):
+        is_open = path.name == "summary.csv" and (fitted or opened == "before the run")
+        if is_open and mode == "r+b":
+            raise PermissionError(errno.EACCES, "Permission denied", str(path))
+        return real(path, mode, *rest, **more)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "open", as_on_windows)
+        with pytest.raises(InputError, match=r"summary\.csv .* open in Excel"):
+            hookfit.fit(CURVES, out=tmp_path, seed=2, overwrite=True)
+    assert {file: file.read_bytes() for file in tables} == tables
+    assert_frame_equal(hookfit.load(tmp_path).summary, earlier)
+    assert hookfit.fit(CURVES, out=tmp_path, seed=2, overwrite=True).settings.seed == 2
+    assert len(fitted) == len(CURVES)
+
+
+@pytest.mark.parametrize("model", ["screen", "paper"])
+def test_a_change_of_defaults_leaves_stored_results_as_they_were(tmp_path, monkeypatch, model):
+    curves = [*CURVES, *(replace(curve, run="2") for curve in CURVES)]
+    name = CURVES[1].compound
+    made = hookfit.fit(curves, out=tmp_path, model=model)
+    curve, pooled = made.fits(name)[0].predict(), made.draws(name)["log10_dc50"]
+
+    usual = MODELS[model]()
+    other = replace(usual, eta_prior=usual.eta_prior[::-1], g_prior=usual.g_prior[::-1])
+    monkeypatch.setitem(MODELS, model, lambda: other)
+    monkeypatch.setitem(RunPriors.__init__.__kwdefaults__, "potency_sd", 1.0)
+    loaded = hookfit.load(tmp_path)
+    assert loaded.fits(name)[0].model == usual
+    assert np.array_equal(loaded.fits(name)[0].predict(), curve)
+    assert np.array_equal(loaded.draws(name)["log10_dc50"], pooled)

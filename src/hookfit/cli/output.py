@@ -9,7 +9,8 @@ lazy from rich.console import Console
 lazy from rich.table import Table
 
 lazy from hookfit.results.display import readable
-lazy from hookfit.results.results import NOTES, Results
+lazy from hookfit.results.results import Results
+lazy from hookfit.store.folder import NOTES
 
 MAX_ROWS = 20
 MAX_NOTES = 24

@@ -18,18 +18,11 @@ import pandas as pd
 from hookfit.curves import Array, Curve
 from hookfit.models.base import Draws
 from hookfit.pooling.variation import DRAWS, Variation, learn_variation, mirrored_normals
-from hookfit.settings import CHAINS
+from hookfit.settings import CHAINS, RunPriors
 from hookfit.wording import ESTIMATES
 
 Group = tuple[tuple[str, str], ...]
 """The (column, value) pairs of `Curve.group`."""
-
-PRIOR_SD_POTENCY = 0.2
-"""Scale of the half-normal priors on log10 DC50's two SDs between runs."""
-PRIOR_SD_DEPTH = 0.06
-"""The same for Dmax, as a share of the compound's effect: a flat curve has none to vary."""
-BOUND_SD = 0.2
-"""A bound (log10) has almost no posterior spread, but must not outweigh a measurement."""
 
 
 def natural_key(text: str) -> tuple[str, str]:
@@ -59,7 +52,9 @@ class Pool(Mapping[str, Draws]):
         table: pd.DataFrame,
         estimates: Callable[[int], Draws],
         seed: int,
+        priors: RunPriors,
     ):
+        self.priors = priors
         self.curves, self.table, self.estimates, self.seed = curves, table, estimates, seed
         self.runs = sorted({curve.run for curve in curves}, key=natural_key)
         self.positions: dict[str, list[int]] = {}
@@ -81,14 +76,14 @@ class Pool(Mapping[str, Draws]):
     def potency(self) -> Variation:
         """Between-run variation of log10 DC50."""
         table = self.table
-        return self._learn(-table.pdc50, table.pdc50_sd, "dc50", PRIOR_SD_POTENCY)
+        return self._learn(-table.pdc50, table.pdc50_sd, "dc50", self.priors.potency_sd)
 
     @cached_property
     def depth(self) -> Variation:
         """Between-run variation of Dmax, as a share of each compound's effect."""
         table = self.table
         size = table.effect.groupby(table.compound).transform("mean")
-        return self._learn(table.dmax / size, table.dmax_sd / size, "dmax", PRIOR_SD_DEPTH)
+        return self._learn(table.dmax / size, table.dmax_sd / size, "dmax", self.priors.depth_sd)
 
     def _learn(self, value: pd.Series, sd: pd.Series, name: str, prior_sd: float) -> Variation:
         measured = (self._status == "active") & (self.table[f"{name}_qualifier"] == "=").to_numpy()
@@ -130,7 +125,7 @@ class Pool(Mapping[str, Draws]):
 
     def _pool_doses(self, runs: Draws, run_index: np.ndarray, rng: np.random.Generator) -> Draws:
         dc50, censored = runs["log10_dc50"], runs["dc50_censor"] != 0
-        variances = dc50.var(axis=1) + BOUND_SD**2 * censored.mean(axis=1)
+        variances = dc50.var(axis=1) + self.priors.bound_sd**2 * censored.mean(axis=1)
         weights, noise = _blend(dc50, variances, self.potency, run_index, rng)
         pooled = {}
         for estimate in ESTIMATES.values():
@@ -182,7 +177,11 @@ def _blend(
 
 
 def pool_groups(
-    curves: Sequence[Curve], runs: pd.DataFrame, estimates: Callable[[int], Draws], seed: int
+    curves: Sequence[Curve],
+    runs: pd.DataFrame,
+    estimates: Callable[[int], Draws],
+    seed: int,
+    priors: RunPriors = RunPriors(),
 ) -> dict[Group, Pool]:
     """A pool for each group, in natural order. Nothing is shared between groups."""
     members: dict[Group, list[int]] = {}
@@ -193,6 +192,8 @@ def pool_groups(
 
     def pool(positions: list[int]) -> Pool:
         own = [curves[position] for position in positions]
-        return Pool(own, runs.iloc[positions], lambda index: estimates(positions[index]), seed)
+        return Pool(
+            own, runs.iloc[positions], lambda index: estimates(positions[index]), seed, priors
+        )
 
     return {group: pool(members[group]) for group in sorted(members, key=group_key)}

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,18 +15,17 @@ from hookfit.errors import InputError
 from hookfit.models import get_model
 from hookfit.pooling.runs import group_key, natural_key, pool_groups
 from hookfit.results.options import OPTIONS, given_for
-from hookfit.results.protocol import follow_protocol, matching_files
+from hookfit.results.protocol import follow_protocol, matching_files, protocol_text
 from hookfit.results.provenance import describe_request, record_provenance
-from hookfit.results.results import FILES, Results, unknown_compound
+from hookfit.results.results import Results, unknown_compound
 from hookfit.results.selectivity import choose_primary
 from hookfit.results.summary import RESERVED, run_rows, runs_table, summary_table
-from hookfit.screening.parallel import fit_batches
-from hookfit.screening.progress import progress_bar
-from hookfit.settings import Analysis, Running, Settings, takes_options
-from hookfit.store.chunks import FitStore, Record
-from hookfit.store.folder import Folder
-from hookfit.store.keys import fit_keys
-from hookfit.store.screen import Screen
+from hookfit.screening.fits import fit_curves
+from hookfit.settings import Analysis, Running, RunPriors, Settings, takes_options
+from hookfit.store.chunks import FitStore
+from hookfit.store.folder import FILES, Folder
+from hookfit.store.keys import curve_digest
+from hookfit.store.record import ScreenRecord, unpack_record
 
 MAX_RUNS = 500
 """In one group. Pooling takes time in proportion to the cube of their number."""
@@ -52,46 +51,56 @@ def fit(
     assay, curves = _gather(matching_files(data), given_for(ReadOptions, options), folder)
     _check(curves, analysis)
 
-    request, keys = describe_request(curves, settings, analysis), fit_keys(curves, settings)
+    request = describe_request(curves, settings, analysis)
+    inputs = assay.inputs if assay else {}
     with ExitStack() as stack:
         if folder:
-            stack.enter_context(folder.claiming(request, FILES))
+            grows = protocol is not None and _only_adds(folder, curves, inputs)
+            stack.enter_context(
+                folder.claiming(request, FILES, may_differ=["data"] if grows else [])
+            )
         store = FitStore(folder.draws if folder else None)
-        outcomes: dict[str, Record | str] = dict(store.recover(keys))
-        missing = {key: c for key, c in zip(keys, curves, strict=True) if key not in outcomes}
-        with (
-            progress_bar("Fitting", len(keys), len(outcomes), show=running.progress) as advance,
-            closing(
-                fit_batches(missing, settings, store.directory, running.jobs, running.scheduler)
-            ) as batches,
-        ):
-            for batch in batches:
-                # Failures are not stored, so one with a passing cause is tried again.
-                if batch.records:
-                    store.add(list(batch.records), batch.chunk)
-                outcomes |= {**batch.records, **batch.failures}
-                advance(len(batch.records) + len(batch.failures))
-
-        rows = run_rows(curves, [outcomes[key] for key in keys])
-        runs = runs_table(curves, rows)
-        pools = pool_groups(curves, runs, lambda at: store.estimates(keys[at]), settings.seed)
-        screen = Screen(
+        record = replace(
+            analyse(curves, settings, analysis, store, running),
             request=request,
             assay=assay,
-            curves=curves,
-            keys=keys,
-            settings=settings,
-            analysis=analysis,
-            provenance=record_provenance(
-                assay.inputs if assay else {}, settings, analysis, running.command
-            ),
-            runs=runs,
-            summary=summary_table(curves, rows, pools, settings, analysis),
+            provenance=record_provenance(inputs, settings, analysis, running.command),
         )
-        results = Results(screen, store)
+        results = Results(record, store)
         if folder:
-            results.write_into(folder)
+            results.write_into(folder, protocol_text(data, options, folder.path))
     return results
+
+
+def analyse(
+    curves: list[Curve], settings: Settings, analysis: Analysis, store: FitStore, running: Running
+) -> ScreenRecord:
+    """Fit, pool and rank one set of curves, which are in the order of `_gather`."""
+    models = [get_model(settings.model)] * len(curves)
+    keys, outcomes = fit_curves(curves, models, settings, store, running)
+    rows, priors = run_rows(curves, outcomes), RunPriors()
+    runs = runs_table(curves, rows)
+    pools = pool_groups(curves, runs, lambda at: store.estimates(keys[at]), settings.seed, priors)
+    return ScreenRecord(
+        curves=curves,
+        keys=keys,
+        settings=settings,
+        analysis=analysis,
+        run_priors=priors,
+        runs=runs,
+        summary=summary_table(curves, rows, pools, settings, analysis),
+    )
+
+
+def _only_adds(folder: Folder, curves: list[Curve], inputs: dict[str, str]) -> bool:
+    """Do these data hold all the files, or all the curves, of the results in the folder?"""
+    if not folder.manifest["screen"]:
+        return True
+    earlier_files = set(folder.manifest["screen"]["provenance"]["inputs"].values())
+    if earlier_files and earlier_files <= set(inputs.values()):
+        return True
+    earlier, _ = unpack_record(folder.screen)
+    return set(map(curve_digest, earlier.curves)) <= set(map(curve_digest, curves))
 
 
 def _gather(

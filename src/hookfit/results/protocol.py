@@ -14,6 +14,8 @@ from hookfit.errors import InputError
 from hookfit.results.options import OPTIONS, check_names
 from hookfit.settings import Option
 
+PROTOCOLS = ("protocol.yaml", "protocol-as-run.yaml")
+"""What a run calls the protocol that repeats it: the first name that is free."""
 DATA = Option("The files to fit.", None, Path, None, True, (), False)
 _NOTEBOOK_ONLY = ("results", "figures")
 _NOT_REPEATED = ("overwrite", "jobs", "scheduler")

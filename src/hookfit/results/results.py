@@ -17,20 +17,17 @@ from hookfit.pooling.reproducibility import drift_rows, variation_row
 from hookfit.pooling.runs import Group, Pool, pool_groups
 from hookfit.ranking import Ranking, rank_draws
 from hookfit.results.display import caveats, readable
+from hookfit.results.protocol import PROTOCOLS
 from hookfit.results.selectivity import choose_primary, selectivity_table, widen
 from hookfit.results.summary import flags_by_row, with_rising_names, without_flag_data
 from hookfit.store.chunks import FitStore
-from hookfit.store.folder import Folder
-from hookfit.store.screen import Screen, pack_screen, unpack_screen
+from hookfit.store.folder import FILES, NOTES, Folder
+from hookfit.store.record import ScreenRecord, pack_record, unpack_record
 from hookfit.store.spreadsheet import csv_bytes
 lazy from hookfit.fitting.fit import CurveFit
 lazy from hookfit.models.base import Draws
 lazy from hookfit.plots import plot_curves
 
-NOTES = "summary_notes.txt"
-_TABLES = ("summary", "runs", "variation", "drift", "selectivity", "plate_qc", "left_out")
-FILES = (NOTES, *(f"{name}.csv" for name in _TABLES))
-"""All that a fit may write for people to read."""
 MAX_PANELS = 12
 MAX_GROUPS_ACROSS = 100
 _RANK_OPTIONS = (
@@ -61,22 +58,34 @@ class Results:
         folder: Where the results are stored; `None` until they are.
     """
 
-    def __init__(self, screen: Screen, store: FitStore, folder: Path | None = None):
-        self._screen, self._store, self.folder = screen, store, folder
+    def __init__(self, record: ScreenRecord, store: FitStore, folder: Path | None = None):
+        self._record, self._store, self.folder = record, store, folder
         self._overwrite = False
-        self.summary, self.runs = map(without_flag_data, (screen.summary, screen.runs))
-        self.assay, self.curves = screen.assay, screen.curves
-        self.settings, self.provenance = screen.settings, screen.provenance
-        self.alpha, self.reference = screen.analysis.alpha, screen.analysis.reference
+        self.summary, self.runs = map(without_flag_data, (record.summary, record.runs))
+        self.assay, self.curves = record.assay, record.curves
+        self.settings, self.provenance = record.settings, record.provenance
+        self.alpha, self.reference = record.analysis.alpha, record.analysis.reference
+        self.min_dmax = record.analysis.min_dmax
         self.by = tuple(dict(self.curves[0].group))
         self.direction = self.curves[0].direction
 
     @cached_property
     def _pools(self) -> dict[Group, Pool]:
-        keys, store = self._screen.keys, self._store
+        keys, store = self._record.keys, self._store
         return pool_groups(
-            self.curves, self._screen.runs, lambda at: store.estimates(keys[at]), self.settings.seed
+            self.curves,
+            self._record.runs,
+            lambda at: store.estimates(keys[at]),
+            self.settings.seed,
+            self._record.run_priors,
         )
+
+    def part(self, name: str) -> Results:
+        """Further curves of the same wells, such as a viability read's, as results of their own."""
+        if name not in self._record.parts:
+            there = ", ".join(map(repr, self._record.parts)) or "none"
+            raise InputError(f"These results have no part {name!r}. They have: {there}.")
+        return Results(self._record.parts[name], self._store)
 
     @property
     def groups(self) -> list[dict[str, str]]:
@@ -92,12 +101,12 @@ class Results:
     @cached_property
     def flags(self) -> list[tuple[Flag, ...]]:
         """For each row of `summary`, its flags as data: each has a `kind` and `figures`."""
-        return flags_by_row(self._screen.summary)
+        return flags_by_row(self._record.summary)
 
     @cached_property
     def run_flags(self) -> list[tuple[Flag, ...]]:
         """The same for each row of `runs`."""
-        return flags_by_row(self._screen.runs)
+        return flags_by_row(self._record.runs)
 
     def posteriors(self, /, **by: object) -> Pool:
         """A mapping from each fitted compound of a group to its draws, read when asked for."""
@@ -120,7 +129,7 @@ class Results:
         raise unknown_compound(compound, list(pool))
 
     def _rows(self, by: dict[str, object]) -> pd.DataFrame:
-        rows = self._screen.summary
+        rows = self._record.summary
         for column, value in by.items():
             rows = rows[rows[column] == str(value)]
         return rows
@@ -133,7 +142,7 @@ class Results:
         """A compound's fit in each run, for plots, predictions and `to_arviz()`."""
         pool = self._pool_of(compound, by)
         return [
-            self._store.fit(self._screen.keys[pool.table.index[at]], pool.curves[at], self.settings)
+            self._store.fit(self._record.keys[pool.table.index[at]], pool.curves[at], self.settings)
             for at in pool.positions[compound]
         ]
 
@@ -147,8 +156,12 @@ class Results:
         options = {name: keywords.pop(name) for name in given}
         if all(options.get(name) is None for name in _RANK_OPTIONS[:3]):
             options["alpha"] = self.alpha
-        options = {"threshold": self.settings.threshold, "seed": self.settings.seed} | options
-        return rank_draws(self.posteriors(**keywords), direction=self.direction, **options)
+        usual = {
+            "threshold": self.settings.threshold,
+            "seed": self.settings.seed,
+            "min_dmax": self.min_dmax,
+        }
+        return rank_draws(self.posteriors(**keywords), direction=self.direction, **usual | options)
 
     def plot(self, /, *compounds: str, **by: object) -> Figure:
         """A panel for each named compound; by default for the best dozen of the groups chosen."""
@@ -190,19 +203,20 @@ class Results:
         a compound, with targets across.
         """
         if primary is None and across is None:
-            primary = self._screen.analysis.primary
+            primary = self._record.analysis.primary
         across, primary = choose_primary(list(self._pools), primary, across)
-        table = selectivity_table(self._screen.summary, self._pools, across, primary)
+        table = selectivity_table(self._record.summary, self._pools, across, primary)
         table = with_rising_names(table) if self.direction == "up" else table
         return widen(table, self.by, across) if wide else table
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Every table that has something to say, by the name of its CSV file."""
-        tables = {"summary": self._screen.summary}
+        tables = {"summary": self._record.summary}
         if len(self.runs) > len(tables["summary"]) or len(self.variation):
-            tables |= {"runs": self._screen.runs, "variation": self.variation, "drift": self.drift}
+            tables |= {"runs": self._record.runs, "variation": self.variation, "drift": self.drift}
         if len(self._pools) > 1:
             tables["selectivity"] = self.selectivity(wide=len(self._pools) <= MAX_GROUPS_ACROSS)
+        tables |= self._record.tables
         if self.assay:
             wells = self.assay.wells
             tables |= {"plate_qc": self.assay.qc, "left_out": wells[wells["left_out"] != ""]}
@@ -210,18 +224,21 @@ class Results:
 
     def save(self, folder: str | Path, *, overwrite: bool = False) -> Path:
         """Store tables and draws for `hookfit.load`. Other results there need `overwrite`."""
-        with Folder(folder, overwrite=overwrite).claiming(self._screen.request, FILES) as target:
+        with Folder(folder, overwrite=overwrite).claiming(self._record.request, FILES) as target:
             self._store = self._store.copy_to(target.draws)
             self.__dict__.pop("_pools", None)
             self.write_into(target)
         return target.path
 
-    def write_into(self, target: Folder) -> None:
+    def write_into(self, target: Folder, protocol: str = "") -> None:
         """Finish a folder that is locked, claimed and holds the draws."""
         tables = {f"{name}.csv": csv_bytes(table) for name, table in self.tables().items()}
         tables[NOTES] = "".join(f"{line}\n" for line in (self.headline, *self.notes)).encode()
+        # A protocol that its owner wrote or edited in this folder stays as it is.
+        if protocol and (name := next(filter(target.is_replaceable, PROTOCOLS), None)):
+            tables[name] = protocol.encode()
         files = self._store.files
-        target.finish(pack_screen(self._screen, files), tables, files.values(), self.provenance)
+        target.finish(pack_record(self._record, files), tables, files.values(), self.provenance)
         self.folder, self._overwrite = target.path, target.overwrite
 
     @contextmanager
@@ -230,7 +247,7 @@ class Results:
         if self.folder is None:
             raise InputError("These results have no folder yet: call save(folder) first.")
         with Folder(self.folder, overwrite=self._overwrite).writing() as target:
-            if not target.holds(self._screen.request):
+            if not target.holds(self._record.request):
                 raise InputError(
                     f"The results in {self.folder} have been replaced; load them again."
                 )
@@ -241,16 +258,16 @@ class Results:
     @property
     def headline(self) -> str:
         """How many compounds had each call, and the method."""
-        counts = self._screen.summary["status"].value_counts().sort_index()
+        counts = self._record.summary["status"].value_counts().sort_index()
         statuses = ", ".join(f"{count:,} {status}" for status, count in counts.items())
         return f"{statuses} ({self.settings.model} model; ranked with α = {self.alpha:.3g})"
 
     def __repr__(self) -> str:
-        table = readable(self._screen.summary.head(20), self.by, self.direction)
+        table = readable(self._record.summary.head(20), self.by, self.direction)
         return f"{self.headline}\n{table.to_string(index=False, max_colwidth=60)}"
 
     def _repr_html_(self) -> str:
-        table = readable(self._screen.summary.head(20), self.by, self.direction)
+        table = readable(self._record.summary.head(20), self.by, self.direction)
         more = [f"The first 20 of {len(self.summary):,} rows."] if len(self.summary) > 20 else []
         notes = "".join(f"<p><small>{html.escape(note)}</small></p>" for note in more + self.notes)
         with pd.option_context("display.max_colwidth", None):
@@ -269,5 +286,5 @@ def unknown_compound(name: str, known: list[str]) -> InputError:
 def load(folder: str | Path) -> Results:
     """Reopen stored results, for tables, ranks, plots and ArviZ data with no refit."""
     source = Folder(folder)
-    screen, files = unpack_screen(source.screen)
-    return Results(screen, FitStore(source.draws, files), source.path)
+    record, files = unpack_record(source.screen)
+    return Results(record, FitStore(source.draws, files), source.path)

@@ -13,9 +13,8 @@ from hookfit.flags import Flag, as_flag, flags_from_json, flags_to_json
 from hookfit.pooling.reproducibility import disagreements
 from hookfit.pooling.runs import Group, Pool
 from hookfit.ranking import rank_draws
-from hookfit.settings import Settings
+from hookfit.settings import Analysis, Settings
 from hookfit.store.chunks import Record
-from hookfit.store.screen import Analysis
 from hookfit.wording import ENDS, ESTIMATES
 
 Row = dict[str, Any]
@@ -112,6 +111,7 @@ def _rank_rows(pool: Pool, settings: Settings, analysis: Analysis) -> list[Row]:
     ranking = rank_draws(
         pool,
         alpha=analysis.alpha,
+        min_dmax=analysis.min_dmax,
         direction=pool.curves[0].direction,
         threshold=settings.threshold,
         seed=settings.seed,
@@ -141,8 +141,6 @@ def without_flag_data(table: pd.DataFrame) -> pd.DataFrame:
 
 def flags_by_row(table: pd.DataFrame) -> list[tuple[Flag, ...]]:
     """Each row's flags, from a stored table."""
-    if FLAG_DATA not in table:
-        return [(as_flag(words),) if words else () for words in table["flags"]]
     return [flags_from_json(stored) for stored in table[FLAG_DATA]]
 
 

@@ -3,6 +3,7 @@
 import gc
 import os
 import signal
+import sys
 import threading
 import time
 from collections import deque
@@ -10,17 +11,19 @@ from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, wait
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
+from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hookfit.curves import Curve
+lazy from distributed import Client, KilledWorker
+lazy from loky import BrokenProcessPool, ProcessPoolExecutor, cpu_count
+
 from hookfit.errors import HookfitError, InputError
-from hookfit.screening.worker import Batch, fit_batch
-from hookfit.settings import Settings
+from hookfit.screening.worker import Batch, Task, fit_batch
+from hookfit.settings import Running, Settings
 from hookfit.store.keys import code_digest
 
-Task = dict[str, Curve]
 Work = Callable[[Task], Batch]
 
 # A batch is under a second's work or so, which is all that an interruption loses.
@@ -28,6 +31,7 @@ BATCH_CURVES = {"fast": 32, "stan": 2}
 # Fewer curves than this take less time than starting a process for them.
 CURVES_A_WORKER = {"fast": 80, "stan": 2}
 CONNECT_SECONDS = 10
+WORKER_SECONDS = 60
 MAX_CRASHES = 10
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
@@ -40,13 +44,11 @@ def count_workers(curves: int, engine: str, jobs: int | None) -> int:
         return max(1, min(jobs, curves))
     if (worthwhile := curves // CURVES_A_WORKER[engine]) < 2:
         return 1
-    from loky import cpu_count
-
     return min(cpu_count(), worthwhile)
 
 
 def fit_batches(
-    curves: Task, settings: Settings, directory: Path, jobs: int | None, scheduler: Any
+    curves: Task, settings: Settings, directory: Path, running: Running
 ) -> Generator[Batch]:
     """Fit curves by key, yielding each batch as it is done. Close it to stop the workers.
 
@@ -56,8 +58,8 @@ def fit_batches(
         return
     engine = str(settings.engine)
     with ExitStack() as stack:
-        client = scheduler and _connect(scheduler, stack)
-        workers = count_workers(len(curves), engine, jobs)
+        client = running.scheduler and _connect(running.scheduler, stack)
+        workers = count_workers(len(curves), engine, running.jobs)
         tasks = deque(_split(curves, BATCH_CURVES[engine], workers))
         work = partial(
             fit_batch,
@@ -66,7 +68,9 @@ def fit_batches(
             directory=None if client else directory,
         )
         if client:
-            yield from _survive_crashes(_on_dask(client), tasks, work)
+            # The workers of a caller's own cluster may stand in a batch queue for hours.
+            patient = client is running.scheduler
+            yield from _survive_crashes(_on_dask(client, patient), tasks, work)
         elif workers > 1:
             yield from _survive_crashes(_in_processes(workers), tasks, work)
         else:
@@ -90,9 +94,7 @@ class _Workers(NamedTuple):
     crash: type[Exception]
 
 
-def _on_dask(client: Any) -> _Workers:
-    from distributed import KilledWorker
-
+def _on_dask(client: Any, patient: bool) -> _Workers:
     @contextmanager
     def start() -> Iterator[Executor]:
         executor = client.get_executor(pure=False)
@@ -101,13 +103,31 @@ def _on_dask(client: Any) -> _Workers:
         finally:
             executor.shutdown(wait=False)  # cancels what is still queued
 
-    return _Workers(start, lambda: sum(client.nthreads().values()), KilledWorker)
+    def size() -> int:
+        _wait_for_a_worker(client, patient)
+        return sum(client.nthreads().values())
+
+    return _Workers(start, size, KilledWorker)
+
+
+def _wait_for_a_worker(client: Any, patient: bool) -> None:
+    """Return once the cluster has a worker, having said so if it had none."""
+    if client.nthreads():
+        return
+    address = client.scheduler.address
+    how = f"Start one with `dask worker {address}`"
+    print(f"The Dask scheduler at {address} has no workers; waiting. {how}.", file=sys.stderr)
+    try:
+        client.wait_for_workers(1, timeout=None if patient else WORKER_SECONDS)
+    except TimeoutError:
+        raise HookfitError(
+            f"The Dask scheduler at {address} had no workers for {WORKER_SECONDS} s. {how}, or "
+            "leave out --scheduler, and repeat the command to resume."
+        ) from None
 
 
 def _in_processes(count: int) -> _Workers:
     # Unlike the standard library's, loky's workers do not run the caller's script again.
-    from loky import BrokenProcessPool, ProcessPoolExecutor
-
     @contextmanager
     def start() -> Iterator[Executor]:
         executor = ProcessPoolExecutor(
@@ -176,10 +196,8 @@ def _follow_parent(parent: int) -> None:
 
 def _connect(scheduler: Any, stack: ExitStack) -> Any:
     """The caller's own client, or one that lasts as long as `stack`."""
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError("--scheduler needs Dask: pip install distributed") from None
+    if not find_spec("distributed"):
+        raise InputError("--scheduler needs Dask: pip install distributed")
     if isinstance(scheduler, Client):
         return scheduler
     try:

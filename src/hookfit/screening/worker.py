@@ -5,19 +5,22 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from hookfit.curves import Curve
 from hookfit.errors import FitError, HookfitError
 from hookfit.fitting.flags import direction_flags
 from hookfit.flags import flags_to_json
+from hookfit.models import Model
 from hookfit.settings import Settings
-from hookfit.store.chunks import Record, chunk_name, pack_chunk
+from hookfit.store.chunks import Record, as_stored, chunk_name, pack_chunk
 from hookfit.store.files import write_atomically
 from hookfit.store.keys import code_digest
 lazy from hookfit import fitting
 lazy from hookfit.fitting.fit import CurveFit
+
+Task = dict[str, tuple[Curve, Model]]
+"""Curves with their models, by the key of their fit."""
 
 
 class Batch(NamedTuple):
@@ -28,9 +31,7 @@ class Batch(NamedTuple):
     failures: dict[str, str]
 
 
-def fit_batch(
-    curves: dict[str, Curve], settings: Settings, code: str, directory: Path | None = None
-) -> Batch:
+def fit_batch(task: Task, settings: Settings, code: str, directory: Path | None = None) -> Batch:
     """Fit each curve. Only trouble that is no curve's own, such as a full disk, is raised.
 
     Given the store's `directory`, write the draws there, which is cheaper than sending them back.
@@ -43,9 +44,11 @@ def fit_batch(
     fits, failures = {}, {}
     # The matrices are tiny: threads would slow them, and could change the last digits.
     with _thread_pools().limit(limits=1):
-        for key, curve in curves.items():
+        for key, (curve, model) in task.items():
             try:
-                fit = fitting.fit_curve(curve, settings)
+                fit = fitting.fit_curve(curve, settings, model=model)
+                # The tables should be those of the draws that are stored.
+                fit = replace(fit, estimates=as_stored(fit.estimates))
                 fits[key] = fit, _record(fit)
             except FitError as error:
                 failures[key] = str(error)
@@ -68,9 +71,8 @@ def _thread_pools() -> ThreadpoolController:
 
 def run_row(fit: CurveFit) -> dict[str, Any]:
     """A fit's summary, with its diagnostics and the moments that pooling needs."""
-    # Draws are stored in single precision, and the tables should be those of the stored draws.
-    estimates = {k: v.astype(np.float32).astype(float) for k, v in fit.estimates.items()}
-    return replace(fit, estimates=estimates).summary() | {
+    estimates = fit.estimates
+    return fit.summary() | {
         "effect": float(estimates["effect"].mean()),
         "pdc50_sd": float(estimates["log10_dc50"].std()),
         "dmax_sd": float(estimates["dmax"].std()),

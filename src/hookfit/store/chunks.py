@@ -4,33 +4,34 @@ import shutil
 import tempfile
 import weakref
 import zipfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from math import prod
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from hookfit.curves import Curve
-from hookfit.errors import HookfitError
+from hookfit.curves import Array, Curve
 from hookfit.settings import Settings
-from hookfit.store.archive import INDEX, pack, unpack
+from hookfit.store.archive import DAMAGE, INDEX, pack, read_stored, unpack
 from hookfit.store.files import write_atomically
 from hookfit.store.keys import ANY_DIGEST, digest
+from hookfit.store.models import model_from_json, model_to_json
+from hookfit.store.precision import from_planes, rounded, to_planes
 lazy from hookfit.fitting.diagnostics import Convergence
 lazy from hookfit.fitting.fit import CurveFit
-lazy from hookfit.models import get_model
 lazy from hookfit.models.base import Draws
+lazy from hookfit.store import migration
 
 Record = dict[str, Any]
 """What is kept of a fit beside its draws: its `row` of estimates and its `flags`."""
 
 PATTERN = f"fits-{ANY_DIGEST}.npz"
-DAMAGE = (zipfile.BadZipFile, EOFError, KeyError, ValueError)
 
 
 def pack_chunk(fits: Mapping[str, tuple[CurveFit, Record]]) -> bytes:
-    """One file's content, from fits and their records by key.
+    """One file's content, from fits, whose estimates are `as_stored`, and their records by key.
 
     All estimates share one array (estimate, chain, draw), because ranking reads every one of them.
     """
@@ -39,11 +40,22 @@ def pack_chunk(fits: Mapping[str, tuple[CurveFit, Record]]) -> bytes:
     for key, (fit, record) in fits.items():
         blocks.append(np.array([fit.estimates[name] for name in names], np.float32))
         stop = start + blocks[-1].shape[-1]
-        entries[key], start = record | {"draws": [start, stop]}, stop
-        arrays[f"{key}/parameters"] = _as_record(fit.parameters)
-        arrays[f"{key}/stats"] = _as_record(fit.stats)
-    arrays["estimates"] = np.concatenate(blocks, axis=-1)
+        entries[key] = record | {
+            "draws": [start, stop],
+            "model": model_to_json(fit.model),
+            "parameters": {name: values.shape for name, values in fit.parameters.items()},
+            "stats": list(fit.stats),
+        }
+        arrays[f"{key}/parameters"] = to_planes(rounded(_as_rows(fit.parameters)))
+        arrays |= {f"{key}/stats/{name}": values for name, values in fit.stats.items()}
+        start = stop
+    arrays["estimates"] = to_planes(np.concatenate(blocks, axis=-1))
     return pack({"estimates": names, "fits": entries}, arrays)
+
+
+def as_stored(draws: Draws) -> Draws:
+    """Draws with the digits that are kept of them."""
+    return _from_rows(rounded(_as_rows(draws)), {k: values.shape for k, values in draws.items()})
 
 
 def chunk_name(keys: Iterable[str]) -> str:
@@ -51,16 +63,23 @@ def chunk_name(keys: Iterable[str]) -> str:
     return f"fits-{digest(list(keys))}.npz"
 
 
-def _as_record(draws: Draws) -> np.ndarray:
-    fields = [
-        (k, np.float32 if v.dtype.kind == "f" else v.dtype, v.shape) for k, v in draws.items()
-    ]
-    return np.array(tuple(draws.values()), fields)
+def _as_rows(draws: Draws) -> Array:
+    """A row of all chains' draws for each quantity, and for each element of a vector."""
+    return np.concatenate(
+        [
+            values.reshape(prod(values.shape[:2]), prod(values.shape[2:])).T
+            for values in draws.values()
+        ],
+        dtype=np.float32,
+    )
 
 
-def _from_record(record: np.ndarray) -> Draws:
-    found = {name: record[name] for name in record.dtype.names or ()}
-    return {k: v.astype(float if v.dtype.kind == "f" else v.dtype) for k, v in found.items()}
+def _from_rows(rows: Array, shapes: Mapping[str, Sequence[int]]) -> Draws:
+    draws, start, rows = {}, 0, rows.astype(float)
+    for name, shape in shapes.items():
+        stop = start + prod(shape[2:])
+        draws[name], start = rows[start:stop].T.reshape(shape), stop
+    return draws
 
 
 class FitStore:
@@ -116,31 +135,28 @@ class FitStore:
     def fit(self, key: str, curve: Curve, settings: Settings) -> CurveFit:
         """The whole of one fit."""
         path = self.directory / self.files[key]
-        parameters, stats = read_stored(path, f"{key}/parameters", f"{key}/stats")
-        row = _read_estimates(path)[0]["fits"][key]["row"]
+        index, _ = _read_estimates(path)
+        entry, (stored,) = index["fits"][key], read_stored(path, f"{key}/parameters")
+        if migration.is_format_1(index):
+            model, parameters, stats = migration.fit(stored, settings.model, path, key)
+        else:
+            model, parameters = entry["model"], _from_rows(from_planes(stored), entry["parameters"])
+            members = read_stored(path, *(f"{key}/stats/{name}" for name in entry["stats"]))
+            stats = dict(zip(entry["stats"], members, strict=True))
+        row = entry["row"]
         return CurveFit(
             curve=curve,
             settings=settings,
-            model=get_model(settings.model),
-            parameters=_from_record(parameters),
+            model=model_from_json(model),
+            parameters=parameters,
             estimates=self.estimates(key),
             convergence=Convergence(row["r_hat"], row["ess"], row["divergences"]),
             iterations=row["iterations"],
-            stats=_from_record(stats),
+            stats=stats,
         )
 
 
 @lru_cache(maxsize=8)
-def _read_estimates(path: Path) -> tuple[Any, ...]:
-    return read_stored(path, INDEX, "estimates")
-
-
-def read_stored(path: Path, *names: str) -> tuple[Any, ...]:
-    """`unpack`, for a file that finished results depend on."""
-    try:
-        return unpack(path, *names)
-    except (FileNotFoundError, *DAMAGE) as error:
-        raise HookfitError(
-            f"{path} is missing or damaged. If the results were replaced, load them again; "
-            "otherwise repeat the command that made them, which refits only what is lost."
-        ) from error
+def _read_estimates(path: Path) -> tuple[dict[str, Any], Array]:
+    index, stored = read_stored(path, INDEX, "estimates")
+    return index, stored if migration.is_format_1(index) else from_planes(stored)

@@ -16,14 +16,34 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from hookfit.errors import HookfitError, InputError
+from hookfit.store.archive import FORMAT
 from hookfit.store.chunks import PATTERN
 from hookfit.store.files import PARTIAL, sha256, write_atomically
 from hookfit.store.keys import ANY_DIGEST, digest
 
-FORMAT = 1
 MANIFEST = "hookfit.json"
 DRAWS = "draws"
+NOTES = "summary_notes.txt"
+_TABLES = ("summary", "runs", "variation", "drift", "selectivity", "plate_qc", "left_out")
+FILES = (NOTES, *(f"{name}.csv" for name in _TABLES))
+"""All that a fit may write for people to read."""
+REPORT_FILES = ("report", "results.xlsx", "figures")
 _SCREEN = f"screen-{ANY_DIGEST}.npz"
+
+
+def _files_within(path: Path) -> Iterator[Path]:
+    return filter(Path.is_file, (path, *path.rglob("*")))
+
+
+def _check_not_open(file: Path) -> None:
+    """Windows lets no one replace a file that Excel has open. Say so before anything changes."""
+    try:
+        file.open("r+b").close()
+    except PermissionError:
+        raise InputError(
+            f"{file} cannot be replaced: it is open in Excel or another program, or read-only. "
+            "Close it and repeat the command. The earlier results and finished fits are kept."
+        ) from None
 
 
 class Folder:
@@ -44,14 +64,32 @@ class Folder:
             return empty
         try:
             manifest = json.loads(file.read_bytes())
-            if (version := manifest["format"]) == FORMAT:
-                return {name: manifest[name] for name in empty}
+            if (version := manifest["format"]) in range(1, FORMAT + 1):
+                return {name: manifest[name] for name in empty} | {"format": FORMAT}
         except ValueError, KeyError, TypeError:
-            raise InputError(f"{file} is damaged or not hookfit's. Use another folder.") from None
+            self._check_recoverable(file)
+            return empty | {"files": self._files_as_found()}
         raise InputError(
             f"{self.path} holds results in format {version}, and this version of hookfit reads "
-            f"format {FORMAT}. Use the version that made them, or another folder."
+            f"formats up to {FORMAT}. Upgrade hookfit, or use another folder."
         )
+
+    def _check_recoverable(self, damaged: Path) -> None:
+        """With the record lost, the draws beside it show that the folder is one of ours."""
+        if not any(self.draws.glob(f"*-{ANY_DIGEST}.npz")):
+            raise InputError(f"{damaged} is not hookfit's. Move it, or use another folder.")
+        if not self.overwrite:
+            raise InputError(
+                f"{damaged} is damaged. Repeat the command that made these results with "
+                "--overwrite, which writes the tables again and keeps the finished fits."
+            )
+
+    def _files_as_found(self) -> dict[str, list[str]]:
+        """The files that bear our names, taken to be ours."""
+        found = (
+            file for name in (*FILES, *REPORT_FILES) for file in _files_within(self.path / name)
+        )
+        return {file.relative_to(self.path).as_posix(): [sha256(file)] for file in found}
 
     def _record(self, **changes: Any) -> None:
         self.manifest |= changes
@@ -88,12 +126,17 @@ class Folder:
             yield self
 
     @contextmanager
-    def claiming(self, request: dict[str, str], names: Iterable[str]) -> Iterator[Folder]:
-        """Begin or resume `request` (a hash of each of its parts), which will write `names`."""
+    def claiming(
+        self, request: dict[str, str], names: Iterable[str], may_differ: Iterable[str] = ()
+    ) -> Iterator[Folder]:
+        """Begin or resume `request` (a hash of each of its parts), which will write `names`.
+
+        Earlier results are replaced only if nothing but the parts in `may_differ` has changed.
+        """
         if not self.draws.exists():
             self.check_replaceable(names)  # a refusal then leaves nothing behind
         with self.writing():
-            self._check_same(request)
+            self._check_same({k: v for k, v in request.items() if k not in may_differ})
             self.check_replaceable(names)
             self._record(request=request)
             yield self
@@ -113,18 +156,24 @@ class Folder:
         """Refuse unless each of these files, or all within these folders, is ours as we left it."""
         for name in names:
             top = self.path / name
-            for file in filter(Path.is_file, (top, *top.rglob("*"))):
+            for file in _files_within(top):
                 hashes = self.manifest["files"].get(file.relative_to(self.path).as_posix())
                 if hashes is None and (file == top or not self._has_files_in(name)):
                     raise InputError(
                         f"{top} was not written by hookfit, which will not replace it. "
                         "Move it, or use another folder."
                     )
+                _check_not_open(file)
                 if hashes and not self.overwrite and sha256(file) not in hashes:
                     raise InputError(
                         f"{file} has been edited since hookfit wrote it. "
                         "Move it, or add --overwrite to replace it."
                     )
+
+    def is_replaceable(self, name: str) -> bool:
+        """Is there no such file, or is it ours as we left it?"""
+        file = self.path / name
+        return not file.exists() or sha256(file) in self.manifest["files"].get(name, ())
 
     def _has_files_in(self, name: str) -> bool:
         return any(known.startswith(f"{name}/") for known in self.manifest["files"])
