@@ -3,9 +3,6 @@ import json
 import os
 import subprocess
 import sys
-from hookfit.models import MODELS
-from hookfit.settings import RunPriors
-from hookfit.numerics.sources import source_with_imports
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -16,8 +13,11 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import hookfit
-from hookfit import HookfitError, InputError, fitting
+from hookfit import HookfitError, InputError
+from hookfit.models import MODELS
+from hookfit.numerics.sources import source_with_imports
 from hookfit.screening import parallel
+from hookfit.settings import RunPriors
 from hookfit.simulate import simulate_curves
 from hookfit.store import keys
 from hookfit.store.folder import Folder

@@ -47,7 +47,9 @@ def test_tables_are_as_they_were_written(reopen, table):
     found = reopen("screen").tables()[table]
     texts = found.select_dtypes(exclude=["number", "bool"]).columns
     written = pd.read_csv(STORED / "screen" / f"{table}.csv", dtype=dict.fromkeys(texts, str))
-    found, written = (t.reset_index(drop=True).fillna(dict.fromkeys(texts, "")) for t in (found, written))
+    found, written = (
+        t.reset_index(drop=True).fillna(dict.fromkeys(texts, "")) for t in (found, written)
+    )
     assert_frame_equal(found[written.columns], written, check_dtype=False, rtol=1e-5)
 
 

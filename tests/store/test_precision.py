@@ -15,7 +15,9 @@ def test_no_draw_moves_by_more_than_half_a_step_or_past_the_ends(rows):
 
 
 def test_censoring_constants_and_missing_values_are_kept_exactly():
-    rows = np.array([[-1, 0, 1, 0], [0.3, 0.3, 0.3, 0.3], [0.1, np.nan, 0.7, 2], [0.1, 0.2, 3, np.inf]], "f4")
+    rows = np.array(
+        [[-1, 0, 1, 0], [0.3, 0.3, 0.3, 0.3], [0.1, np.nan, 0.7, 2], [0.1, 0.2, 3, np.inf]], "f4"
+    )
     assert np.array_equal(from_planes(to_planes(rounded(rows))), rows, equal_nan=True)
 
 

@@ -4,7 +4,7 @@ import io
 import pandas as pd
 import pytest
 
-from hookfit.store import csv_bytes
+from hookfit.store.spreadsheet import csv_bytes
 
 
 def written(name):
