@@ -10,12 +10,14 @@ import pandas as pd
 from hookfit.assay.cells.files import Inputs
 from hookfit.assay.cells.limits import check_limit
 from hookfit.assay.cells.positions import rows_and_columns
+from hookfit.assay.cells.readings import check_hidden_wells
 from hookfit.assay.cells.sheets import Sheet
 from hookfit.assay.cells.text import key, some
 from hookfit.assay.options import Source
 from hookfit.assay.plates import annotations, maps
 from hookfit.assay.plates.grids import find_grids
 from hookfit.assay.reads import name_reads, read_columns
+from hookfit.assay.tables.digits import check_digits
 from hookfit.assay.tables.finding import PREAMBLE_ROWS, NoTableError
 from hookfit.assay.tables.layouts import read_controls, read_table
 from hookfit.assay.tables.roles import EXTRA
@@ -79,7 +81,9 @@ def gather(sources: list[Source], inputs: Inputs) -> pd.DataFrame:
     )
     if options.exclude is not None:
         wells = annotations.exclude_wells(wells, options.exclude, inputs)
-    return name_reads(wells, inputs)
+    check_hidden_wells(wells, options)
+    check_digits(wells)
+    return name_reads(wells.drop(columns="typed_dose"), inputs)
 
 
 def _each_sheet(

@@ -86,8 +86,18 @@ class ReadOptions:
         flags=("--role",),
     )
     doses: Any = option("Doses that the file lacks, as in 0,0.1,1,10.", "LIST")
+    molecular_weight: Any = option(
+        "In g/mol, for doses by mass: MZ1=1002.6, or one number for all compounds.",
+        "[NAME=]WEIGHT",
+        repeatable=True,
+    )
+    hidden: str | None = option(
+        "What to do with wells in Excel's hidden rows or columns.", "skip|read"
+    )
     decimal: str | None = option("The decimal mark, where 1,234 could be either.", ".|,")
-    encoding: str | None = option("Of text files that are not UTF-8, as in cp1252.", "NAME")
+    encoding: str | None = option(
+        "Of text files that are not UTF-8, UTF-16 or Windows-1252.", "NAME"
+    )
     plates_template: str | os.PathLike[str] | None = option(
         "Where to write a plates table to fill in, if one is needed. No file is overwritten.",
         kind=Path,
@@ -120,6 +130,13 @@ class ReadOptions:
                 "--divide-by makes a ratio of raw readings, which is then normalised to vehicle. "
                 "Drop --response."
             )
+        put("hidden", _choice("--hidden", self.hidden, ("skip", "read")) if self.hidden else None)
+        weights = self.molecular_weight
+        if not isinstance(weights, Mapping):
+            weights = [w if "=" in str(w) else f"={w}" for w in listed(weights) if w != ""]
+        put(
+            "molecular_weight", _pairs(weights, "--molecular-weight", "NAME=WEIGHT", str.rpartition)
+        )
         if self.decimal is not None:
             _choice("--decimal", self.decimal, (".", ","))
         if isinstance(self.doses, str):

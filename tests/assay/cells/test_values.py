@@ -181,7 +181,7 @@ def test_doses_that_differ_by_rounding_are_one():
         (lambda t: t, {"unit": "M"}, "outside 1e-21 to 1 M"),
         (lambda t: t, {"unit": "log10M"}, "outside 1e-21 to 1 M"),
         (lambda t: t.rename(columns={"concentration": "conc_uM"}), {}, "disagree"),
-        (lambda t: t.rename(columns={"concentration": "conc (ug/mL)"}), {}, "not molar"),
+        (lambda t: t.rename(columns={"concentration": "conc (mg/kg)"}), {}, "not molar"),
         (lambda t: t.rename(columns={"concentration": "amount"}), {}, "no doses.*amount"),
         (
             lambda t: t[:-4].assign(concentration=np.log10(t.concentration[:-4]) - 9),
@@ -196,7 +196,7 @@ def test_doses_that_differ_by_rounding_are_one():
         (lambda t: t[:-4].assign(concentration=[*np.arange(10) / 2] * 2), {}, "already logged"),
         (lambda t: t.replace({"concentration": {3: -3}}), {}, "row 4.*negative"),
         (lambda t: t.replace({"concentration": {3: np.nan}}), {}, "row 4.*no dose"),
-        (lambda t: t.astype(str).replace("3.0", "3 ng/mL"), {}, "row 4.*not in a molar unit"),
+        (lambda t: t.astype(str).replace("3.0", "3 U/mL"), {}, "row 4.*in no known unit"),
         (lambda t: t.astype(str).replace("77.0", "about 77"), {}, "row 5.*about 77"),
         (lambda t: t.replace("007", ""), {}, "row 12.*no compound"),
         (lambda t: t.assign(dose=t.concentration), {}, "2 columns could be the concentration"),

@@ -4,10 +4,13 @@ import re
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
-from hookfit.assay.cells.sheets import STRUCK_OUT, Sheet, is_number
-from hookfit.assay.cells.text import Cells, each, filled, key, quoted
+from hookfit.assay.cells.marks import HIDDEN, STRUCK_OUT, Percent, marks_of
+from hookfit.assay.cells.sheets import Sheet, is_number
+from hookfit.assay.cells.text import Cells, each, key, quoted
+from hookfit.assay.options import ReadOptions
 from hookfit.curves import Array
 from hookfit.errors import InputError
 
@@ -41,14 +44,14 @@ class Readings(NamedTuple):
 def read_readings(sheet: Sheet, texts: Cells, places: Cells) -> Readings:
     """The readings in `texts`, which are cells of `sheet` at `places`."""
     signal = sheet.numbers(texts, places)
-    bound, unread = np.zeros(len(texts), np.int8), filled(len(texts))
+    bound, unread = np.zeros(len(texts), np.int8), marks_of(texts)
     marked = np.flatnonzero(np.isnan(signal))
     signal[marked] = sheet.numbers(each(texts[marked], _number_in), places[marked])
     bound[marked] = each(texts[marked], _side, np.int8)
     # Prism marks a struck-out value with an asterisk when it is copied or exported.
     unread[marked[each(texts[marked], lambda text: text.endswith("*"), bool)]] = STRUCK_OUT
     signal[~(np.abs(signal) < _LARGEST)] = np.nan
-    for index in np.flatnonzero(np.isnan(signal)):
+    for index in np.flatnonzero(np.isnan(signal) & (unread == "")):
         text = texts[index]
         if not text.startswith("#") and any(character.isdigit() for character in text):
             raise InputError(
@@ -57,7 +60,31 @@ def read_readings(sheet: Sheet, texts: Cells, places: Cells) -> Readings:
             )
         if not bound[index]:
             unread[index] = f"the reading is {quoted(text)}" if text else "no reading"
+    _check_percent_formats(texts, signal, places)
     return Readings(signal, bound, unread)
+
+
+def _check_percent_formats(texts: Cells, signal: Array, places: Cells) -> None:
+    """Among cells that show 85%, one that shows 0.9 may be 0.9% or 90%."""
+    if Percent not in set(map(type, texts.tolist())):
+        return
+    is_plain = np.array([not isinstance(text, Percent) and text[-1:].isdigit() for text in texts])
+    is_plain &= (np.abs(signal) > 0) & (each(texts, _side, int) == 0)
+    if is_plain.any() and np.abs(signal[is_plain]).max() < 2:
+        first = np.argmax(is_plain)
+        raise InputError(
+            f"{places[first]}: the reading {quoted(texts[first])} stands among cells that Excel "
+            "shows as percentages, so it may be a fraction. Give them all the same format."
+        )
+
+
+def check_hidden_wells(wells: pd.DataFrame, options: ReadOptions) -> None:
+    """Wells may be hidden because they are bad, or by a filter left on: only the user knows."""
+    if options.hidden is None and len(hidden := wells[wells.left_out == HIDDEN]):
+        raise InputError(
+            f"{hidden.source.iloc[0]}: {len(hidden):,} wells, from this one on, are in hidden rows "
+            "or columns. Leave them out with --hidden skip, or use them with --hidden read."
+        )
 
 
 def is_reading(text: str) -> bool:

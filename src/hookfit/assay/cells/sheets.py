@@ -4,14 +4,15 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hookfit.assay.cells.text import Cells, each, filled, quoted
+from hookfit.assay.cells.marks import Exact
+from hookfit.assay.cells.text import Cells, each, quoted
 from hookfit.curves import Array
 from hookfit.errors import InputError
 
@@ -22,13 +23,6 @@ _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _THOUSANDS_GAP = re.compile(r"(?<=\d)[ '’](?=\d{3}(?!\d))")
 _LONGEST_NUMBER = 60
 _ENOUGH_EVIDENCE = 1000
-STRUCK_OUT = "struck out"
-
-
-class Exact(str):
-    """The text of a cell that was stored as a number, so its point is a decimal point."""
-
-    __slots__ = ()
 
 
 def _plain(text: str) -> str:
@@ -88,6 +82,8 @@ class Sheet:
         decimal: The decimal mark, if the user stated it.
         separator: What parts the fields of a text file.
         kind: `table`, `hidden` or `prism`.
+        first_column: The number of its first column as the user sees it.
+        whole: The sheet that this one is a part of.
     """
 
     file: str
@@ -99,11 +95,31 @@ class Sheet:
     decimal: str | None = None
     separator: str = ""
     kind: str = "table"
+    first_column: int = 1
+    whole: Sheet | None = None
 
     @cached_property
     def label(self) -> str:
         """The file and sheet, for messages."""
         return f"{self.file}, sheet {quoted(self.name)}" if self.name else self.file
+
+    @cached_property
+    def decimal_mark(self) -> str | None:
+        """The mark on which the whole sheet's numbers agree, if they show one."""
+        return self.whole.decimal_mark if self.whole else _decimal_mark(self.cells.flat)
+
+    def part(self, rows: slice = slice(None), columns: slice = slice(None)) -> Sheet:
+        """A rectangle of this sheet, less its empty rows."""
+        cells, left = self.cells[rows, columns], columns.start or 0
+        kept = (cells != "").any(axis=1)
+        return replace(
+            self,
+            cells=cells[kept],
+            lines=self.lines[rows][kept],
+            widths=np.clip(self.widths[rows][kept] - left, 0, cells.shape[1]),
+            first_column=self.first_column + left,
+            whole=self.whole or self,
+        )
 
     def place(self, row: int) -> str:
         """Where a row is, for messages."""
@@ -119,7 +135,7 @@ class Sheet:
         doubtful = (t for t in distinct if not isinstance(t, Exact) and _EITHER.fullmatch(t))
         decimal = self.decimal
         if not decimal and (doubt := min(doubtful, key=lambda t: "." in t, default=None)):
-            decimal = _decimal_mark(distinct) or _decimal_mark(self.cells.flat)
+            decimal = _decimal_mark(distinct) or self.decimal_mark
             if not decimal and ("," in doubt or self.separator != ","):
                 raise InputError(
                     f"{places[np.argmax(texts == doubt)]}: {quoted(doubt)} could have a decimal "
@@ -127,26 +143,3 @@ class Sheet:
                     "mark with --decimal . or --decimal ,"
                 )
         return each(texts, lambda text: to_number(text, decimal or "."), float)
-
-    def readings(self, texts: Cells, places: Cells) -> tuple[Array, Cells]:
-        """Each cell's reading, and the reason where it has none (N/A, OVRFLW)."""
-        values, reasons = self.numbers(texts, places), filled(len(texts))
-        marked = np.flatnonzero(np.isnan(values))
-        values[marked] = self.numbers(each(texts[marked], _without_marks), places[marked])
-        # Prism marks a struck-out value with an asterisk when it is copied or exported.
-        reasons[marked[each(texts[marked], lambda text: text.endswith("*"), bool)]] = STRUCK_OUT
-        missing = ~(np.abs(values) < 1e100)
-        values[missing] = np.nan
-        for index in np.flatnonzero(missing):
-            text = texts[index]
-            if text[:1] not in "<>#" and any(character.isdigit() for character in text):
-                raise InputError(
-                    f"{places[index]}: the reading {quoted(text)} is not a usable number. Leave "
-                    "only the number in the cell, or N/A if there is none."
-                )
-            reasons[index] = f"the reading is {quoted(text)}" if text else "no reading"
-        return values, reasons
-
-
-def _without_marks(text: str) -> str:
-    return text.rstrip("%* ")

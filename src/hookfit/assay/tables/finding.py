@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from hookfit.assay.cells.files import Inputs
 from hookfit.assay.cells.sheets import Sheet, is_number
 from hookfit.assay.cells.text import Cells, each, filled, key, quoted
-from hookfit.assay.tables.doses import is_dose, is_unit
+from hookfit.assay.tables.doses import is_dose
 from hookfit.assay.tables.headers import find_fields, only_column
 from hookfit.assay.tables.roles import EXTRA, is_role
+from hookfit.assay.tables.units import is_unit
 from hookfit.errors import InputError
 
 PREAMBLE_ROWS = 200

@@ -7,7 +7,8 @@ from functools import lru_cache
 from hookfit.assay.cells.files import Inputs
 from hookfit.assay.cells.sheets import is_number
 from hookfit.assay.cells.text import key, some, words
-from hookfit.assay.tables.doses import UNIT_WORDS, dose_in, is_dose, unit_words
+from hookfit.assay.tables.doses import dose_in, is_dose
+from hookfit.assay.tables.units import UNIT_WORDS, unit_words
 from hookfit.errors import InputError
 
 
@@ -75,7 +76,7 @@ def field_of(header: str) -> tuple[str, bool]:
         return "concentration", True
     is_estimate = re.search(r"(?i)[deig][ci] ?50|stock|source|\btop\b|\bmax|start", header)
     if not (is_estimate or is_dose(dose_in(header))):
-        in_brackets = re.search(r"[(\[,_ ] ?(?:[munpµμ]?M)[)\]]?$|^log.*\[|^\[.+\]$", header)
+        in_brackets = re.search(r"[(\[,_ ] ?(?:[munpµμ?\ufffd]?M)[)\]]?$|^log.*\[|^\[.+\]$", header)
         if key(header) == "x" or in_brackets or _DOSE_WORDS.intersection(found):
             return "concentration", False
     for field, names in _FALLBACKS.items():
@@ -152,8 +153,10 @@ def only_column(field: str, indices: list[int], headers: Sequence[str], where: s
     """The one column for a field."""
     if len(indices) > 1:
         names = [headers[index] for index in indices]
+        option = f'--read "{names[0]}"' if field == "response" else f'--column "{field}={names[0]}"'
+        is_own_name = names[0] and names.count(names[0]) == 1
         raise InputError(
-            f"{where}: {len(names)} columns could be the {field} ({some(names)}). Choose one with "
-            f'--column "{field}={names[0]}", or rename the others.'
+            f"{where}: {len(names)} columns could be the {field} ({some(names)}). "
+            + (f"Choose one, as in {option}." if is_own_name else "Give each a header of its own.")
         )
     return indices[0]

@@ -10,7 +10,7 @@ import pandas as pd
 from hookfit.assay.cells.files import Inputs
 from hookfit.assay.cells.sheets import Sheet, is_number
 from hookfit.assay.cells.text import Cells, filled, key, quoted, some, words
-from hookfit.assay.tables.doses import dose_in, is_dose, is_unit, split_dose, unit_in
+from hookfit.assay.tables.doses import dose_in, is_dose, split_dose
 from hookfit.assay.tables.finding import (
     HEADING,
     PREAMBLE_ROWS,
@@ -33,6 +33,7 @@ from hookfit.assay.tables.melting import check_unheaded, melt, reading_columns
 from hookfit.assay.tables.replicates import fill_across, is_reading_word, is_unheaded, read_series
 from hookfit.assay.tables.roles import EXTRA, role_of_dose, role_of_name
 from hookfit.assay.tables.shapes import dilutes, dose_row, has_dilutions, is_series, text_header
+from hookfit.assay.tables.units import is_unit, unit_in
 from hookfit.errors import InputError
 
 

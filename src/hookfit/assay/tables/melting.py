@@ -25,6 +25,7 @@ from hookfit.assay.tables.headers import (
     is_summary,
     summary_word,
 )
+from hookfit.assay.tables.masses import is_weight_header
 from hookfit.assay.tables.replicates import fill_across, is_reading_word, is_unheaded
 from hookfit.assay.tables.roles import EXTRA, describe_wells
 from hookfit.errors import InputError
@@ -99,7 +100,7 @@ def _is_label(table: Table, index: int) -> bool:
         cells = table.column(index).tolist()
         counts = ([str(n + start) for n in range(len(cells))] for start in (0, 1))
         return index == 0 or cells in counts
-    if key(header) in ("id", "no", "#") or is_only_a_label(header):
+    if key(header) in ("id", "no", "#") or is_weight_header(header) or is_only_a_label(header):
         return True
     # Otherwise it may be a compound's name, such as H-89, unless its values are a few levels.
     is_known = is_bystander(header) or is_factor(header)

@@ -5,11 +5,13 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from hookfit.assay.cells.marks import STRUCK_OUT, marks_of
 from hookfit.assay.cells.positions import ROWS, well_names
-from hookfit.assay.cells.sheets import STRUCK_OUT, Sheet
+from hookfit.assay.cells.sheets import Sheet
 from hookfit.assay.cells.text import Cells, each, filled, key, quoted, some
 from hookfit.assay.options import ROLES, ReadOptions
-from hookfit.assay.tables.doses import read_doses, stated_unit
+from hookfit.assay.tables.doses import read_doses
+from hookfit.assay.tables.masses import check_weights, molecular_weights
 from hookfit.errors import InputError
 
 EXTRA = "+"
@@ -63,12 +65,15 @@ def describe_wells(
     left_out = _exclusions(cells, places)
     left_out = np.where(left_out == "", blank if unread is None else unread, left_out)
     struck = each(doses, lambda text: text.endswith("*"), bool)
+    struck |= (marks_of(doses) == STRUCK_OUT) | (marks_of(compound) == STRUCK_OUT)
     left_out[struck], doses = STRUCK_OUT, each(doses, lambda text: text.rstrip("*"))
 
     role = _roles(cells.get("role", blank), compound, doses, places, options)
-    unit = stated_unit(dose_header, options.unit, sheet.label)
     is_sample = (role == "") | (role == "sample")
-    log10_conc = read_doses(sheet, doses, cells.get("unit", blank), unit, places, is_sample)
+    units = cells.get("unit", blank)
+    log10_conc, is_mass = read_doses(
+        sheet, doses, units, dose_header, options.unit, places, is_sample
+    )
     is_dosed = np.isfinite(log10_conc)
     negative = role == "negative"
     is_analogue = is_dosed & (compound != "") & (each(compound, role_of_name) != "vehicle")
@@ -94,11 +99,18 @@ def describe_wells(
             "well."
         )
     role[nameless] = "ignore"
+    if is_mass.any():
+        weights = molecular_weights(sheet, cells, compound, places, options.molecular_weight)
+        needed = is_mass & (role == "sample")
+        check_weights(weights[needed], compound[needed], places[needed])
+        log10_conc[is_mass] = (log10_conc - np.log10(np.where(weights > 0, weights, np.nan)))[
+            is_mass
+        ]
     own = {name: values for name, values in cells.items() if name.startswith(EXTRA)}
     return pd.DataFrame(
         {"compound": compound, "run": cells.get("run", blank), "plate": cells.get("plate", blank)}
         | {"well": read_wells(cells, len(places)), "role": role, "left_out": left_out}
-        | {"source": places, **own},
+        | {"source": places, "typed_dose": doses, **own},
         dtype=object,
     ).assign(log10_conc=log10_conc)
 
