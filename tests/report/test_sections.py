@@ -106,7 +106,7 @@ def test_many_groups_get_a_table_of_leaders_and_a_menu(make_wells, monkeypatch):
     screen = ScreenView(hookfit.fit(*parts, response="change", by=["line", "time"], jobs=1))
     assert words(sections.overview(screen)).count("strong") == 6
     assert sections.comparison(screen).html.count("<option") == 6
-    assert words(sections.selectivity(screen)).count("strong") == 2
+    assert words(sections.selectivity(screen)).count("strong") == 6
 
 
 def test_options_are_refused_with_stored_results(results):

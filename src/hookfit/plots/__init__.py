@@ -5,6 +5,7 @@ Each function draws on `ax` or on a new figure. Dose axes hold log10 molar value
 
 from hookfit.plots.colours import compound_colours
 from hookfit.plots.curves import plot_band, plot_curve, plot_curves, plot_wells
+from hookfit.plots.overlay import plot_overlay
 from hookfit.plots.plates import plot_plate
 from hookfit.plots.ranks import (
     plot_alpha_ranks,
@@ -28,6 +29,7 @@ __all__ = [
     "plot_band",
     "plot_curve",
     "plot_curves",
+    "plot_overlay",
     "plot_plate",
     "plot_posteriors",
     "plot_potency_depth",

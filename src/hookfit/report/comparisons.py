@@ -6,10 +6,10 @@ from collections import Counter
 from hookfit.report.markup import Cell, Section, call, estimate, number, section, table
 from hookfit.report.view import ScreenView
 from hookfit.results.selectivity import choose_primary
-from hookfit.wording import Row, qualifier
+from hookfit.wording import ENDS, Row, qualifier
 
 MOST_COLUMNS = 24
-"""Targets, or runs, that are shown side by side; the CSV files have all."""
+"""Runs that are shown side by side; the CSV files have all."""
 
 
 def _ratio(value: float) -> str:
@@ -28,6 +28,15 @@ def _fold(row: Row, name: str) -> Cell:
     return Cell(f"{bound} {_ratio(value)}×".lstrip(), value, span)
 
 
+def _change(row: Row) -> Cell:
+    """A difference in Dmax over its 95% interval."""
+    ends, bound = [row[f"dmax_change{end}"] for end in ENDS], qualifier(row, "dmax_change")
+    if not math.isfinite(ends[0]):
+        return Cell("", math.nan)
+    value, low, high = (f"{round(end):+,}".replace("-", "−") for end in ends)
+    return Cell(f"{bound} {value}".lstrip(), ends[0], "" if bound else f"{low} to {high}")
+
+
 def _potency(row: Row | None, link: str = "") -> Cell:
     """DC50, or why there is none."""
     if row is None:
@@ -39,7 +48,7 @@ def _potency(row: Row | None, link: str = "") -> Cell:
 
 
 def selectivity(screen: ScreenView) -> Section:
-    """Compounds down and targets across, with each DC50's ratio to that on the first target."""
+    """Each compound under each condition, against itself under the primary one."""
     results = screen.results
     if len(screen.groups) < 2:
         return section("selectivity.html", screen=screen, table="")
@@ -49,28 +58,30 @@ def selectivity(screen: ScreenView) -> Section:
         None,
     )
     found = {screen.key(row): row for row in results.selectivity().to_dict("records")}
-    values = list(dict.fromkeys([primary, *(row[across] for row in screen.rows)]))
-    compounds: dict[tuple[str, ...], dict[str, Row]] = {}
+    compounds: dict[tuple[str, ...], list[Row]] = {}
     for row in sorted(screen.rows, key=lambda row: row[across] != primary):
-        compounds.setdefault(screen.key(row | {across: ""}), {})[row[across]] = row
+        compounds.setdefault(screen.key(row | {across: ""}), []).append(row)
 
     rows = []
-    for members in (members for members in compounds.values() if len(members) > 1):
-        cells = screen.name_cells(next(iter(members.values())), without=across)
-        for value in values[:MOST_COLUMNS]:
-            here = members.get(value)
-            cells[f"{value}\n{screen.potency}"] = _potency(here)
-            cells[f"{value}\n{screen.depth}"] = estimate(here, "dmax") if here else _potency(None)
-            if value != primary:
-                cells[f"{value}\nfold"] = _fold(found[screen.key(here)] if here else {}, "fold")
-        rows.append(cells)
+    for members in compounds.values():
+        for row in members if len(members) > 1 else ():
+            versus = found[screen.key(row)]
+            rows.append(
+                screen.name_cells(row)
+                | {
+                    f"Against {primary}": versus["verdict"],
+                    screen.potency: _potency(row),
+                    screen.depth: estimate(row, "dmax"),
+                    f"{screen.potency} fold": _fold(versus, "fold"),
+                    f"{screen.depth} change": _change(versus),
+                }
+            )
     return section(
         "selectivity.html",
         screen=screen,
-        table=table(rows, "Selectivity", page_length=10),
+        table=table(rows, "Selectivity", page_length=12),
         across=across,
         primary=primary,
-        hidden=max(len(values) - MOST_COLUMNS, 0),
     )
 
 

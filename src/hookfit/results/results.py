@@ -26,7 +26,7 @@ from hookfit.store.record import ScreenRecord, pack_record, unpack_record
 from hookfit.store.spreadsheet import csv_bytes
 lazy from hookfit.fitting.fit import CurveFit
 lazy from hookfit.models.base import Draws
-lazy from hookfit.plots import plot_curves
+lazy from hookfit.plots import plot_curves, plot_overlay
 
 MAX_PANELS = 12
 MAX_GROUPS_ACROSS = 100
@@ -178,6 +178,24 @@ class Results:
         fits = [self.fits(row["compound"], **g) for row, g in zip(panels, groups, strict=True)]
         return plot_curves(fits, summaries=panels)
 
+    def overlay(self, /, *compounds: str, **by: object) -> Figure:
+        """The compounds' curves on one pair of axes, in every group that `by` leaves open."""
+        if not compounds:
+            raise InputError("Name the compounds to overlay, as in results.overlay('A-1').")
+        wanted = {(column, str(value)) for column, value in by.items()}
+        groups = [dict(group) for group in self._pools if wanted <= set(group)]
+        fits = {}
+        for name in compounds:
+            found = [group for group in groups if name in self.posteriors(**group)]
+            for group in found or [groups[0] if groups else by]:
+                conditions = [value for column, value in group.items() if column not in by]
+                label = " · ".join(
+                    conditions if len(compounds) == 1 and conditions else [name, *conditions]
+                )
+                fits[label] = self.fits(name, **group)
+        title = [*compounds, *by.values()] if len(compounds) == 1 else by.values()
+        return plot_overlay(fits, title=" · ".join(map(str, title))).figure
+
     @cached_property
     def variation(self) -> pd.DataFrame:
         """For each group with several runs: between-run SDs and the minimum significant ratio."""
@@ -197,7 +215,7 @@ class Results:
     def selectivity(
         self, primary: str | None = None, *, across: str | None = None, wide: bool = False
     ) -> pd.DataFrame:
-        """Each compound's DC50 in each group, and its ratio to that on the `primary` target.
+        """Each compound's DC50 and Dmax in each group, against those on the `primary` target.
 
         `across` names the `by` column to compare; the others are held equal. `wide` gives one row
         a compound, with targets across.
