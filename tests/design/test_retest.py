@@ -94,6 +94,7 @@ def test_an_inconclusive_contender_is_listed():
     curves = [hookfit.Curve(name, doses, noise - f(doses), noise) for name, f in effects.items()]
     table = plan_retest(hookfit.fit(curves, alpha=1, jobs=1), top=1).table.set_index("compound")
     assert table.loc["faint", "rank"] == 2 and "activity" in table.loc["faint", "reason"]
+    assert table["p_top"].to_dict() == {"faint": 0}
 
 
 def test_the_planned_wells_read_back_as_a_new_plate_and_narrow_the_interval():
@@ -112,6 +113,46 @@ def test_the_planned_wells_read_back_as_a_new_plate_and_narrow_the_interval():
     assert len(expected) == 2
     for name in expected:
         assert after.draws(name)["log10_dc50"].std() < before.draws(name)["log10_dc50"].std()
+
+
+@pytest.mark.parametrize("doses", [1, 2, 4, 8, 12])
+def test_each_series_is_one_dilution_of_a_round_dose_within_the_tested_range(screen, doses):
+    plan = plan_retest(screen, top=2, doses=doses, target="A")
+    tested = 10 ** (screen.curves[0].doses + 9)
+    assert len(plan.table) == 2
+    for row in plan.table.itertuples():
+        series = plan.wells.query("compound == @row.compound")["concentration_nM"].unique()
+        assert f"{row.top_nm:.1e}"[:3] in ("1.0", "3.0", "5.0")
+        assert series[::-1] == pytest.approx(row.top_nm / row.dilution ** np.arange(doses), 0.005)
+        assert 0.97 * tested[0] < series[0] <= series[-1] < 1.03 * tested[-1]
+        assert 0.5 * row.best_gain_bits < row.gain_bits <= row.best_gain_bits
+
+
+def test_the_stated_cost_is_how_much_wider_regression_leaves_the_interval(screen):
+    plan = plan_retest(screen, top=2, doses=8, alpha=1, target="A")
+    row, rng = plan.table.iloc[0], np.random.default_rng(1)
+    (fit,) = screen.fits(row["compound"], target="A")
+    grid = fit.curve.grid(fit.settings.grid_points)
+    drawn, dc50 = np.tile(fit.predict(), (20, 1)), np.tile(fit.estimates["log10_dc50"].ravel(), 20)
+
+    def spread_left(doses_nm):
+        doses = np.log10(np.array(doses_nm.split(","), float)) - 9
+        true = drawn[:, np.abs(grid[:, None] - doses).argmin(axis=0)]
+        readings = np.c_[np.ones(len(true)), true + rng.normal(0, 5 / np.sqrt(2), true.shape)]
+        return np.std(dc50 - readings @ np.linalg.lstsq(readings, dc50, rcond=None)[0])
+
+    wider = spread_left(row["doses_nm"]) / spread_left(row["best_doses_nm"]) - 1
+    stated = plan.readable()["against the best doses"].iloc[0]
+    assert float(stated.split()[1].rstrip("%")) == pytest.approx(100 * wider, abs=8)
+
+
+def test_chances_are_the_rankings_and_the_reference_takes_no_place():
+    curves = [curve(name, hill(80, -8)) for name in "ab"] + [curve("ref", hill(98, -9.5))]
+    results = hookfit.fit(curves, reference="ref", jobs=1)
+    ranks = dict(zip(results.rank().compounds, results.rank().ranks, strict=True))
+    chances = plan_retest(results, top=1).table.set_index("compound")["p_top"].to_dict()
+    a_first = np.mean(ranks["a"] < ranks["b"])
+    assert chances == pytest.approx({"a": a_first, "b": 1 - a_first})
 
 
 def test_several_runs_inform_one_plan():

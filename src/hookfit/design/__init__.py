@@ -1,9 +1,10 @@
 """Plan the next experiment: how to lay out its wells, and what to retest."""
 
 from hookfit.design.comparison import LayoutComparison
+from hookfit.design.doses import choose_doses
 from hookfit.design.layouts import candidate_layouts, compare_layouts
 from hookfit.design.learning import learn_noise
-from hookfit.design.retest import RetestPlan, choose_doses, plan_retest
+from hookfit.design.retest import RetestPlan, plan_retest
 from hookfit.design.wells import merge_runs, thin
 
 __all__ = [

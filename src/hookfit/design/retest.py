@@ -1,29 +1,26 @@
 """Which compounds to measure again, and at which doses."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from hookfit.curves import Array
 from hookfit.design.advice import Advice
-from hookfit.design.learning import baselines, learn_noise, sample_fits
-from hookfit.fitting.estimates import read_estimates
-from hookfit.ranking import DEFAULT_ALPHA
+from hookfit.design.doses import Gains, Series
+from hookfit.design.learning import learn_noise, sample_fits
+from hookfit.ranking import Ranking
 from hookfit.ranking.ranks import check_count
-from hookfit.simulate import Noise
-from hookfit.wording import terms
-lazy from hookfit.fitting.fit import CurveFit
+from hookfit.wording import Row, count, format_chance, format_dose, terms
 lazy from hookfit.results.results import Results
 
 DOUBT = 0.05
 """A place in the top k is settled when its probability is within this of 0 or 1."""
 
-_CANDIDATES = 41
-_STEP_BELOW = 0.5
-_COLUMNS = ["compound", "status", "rank", "p_top", "reason", "doses_nm", "gain_bits"]
+_COLUMNS = (
+    *("compound", "status", "rank", "p_top", "reason"),
+    *("top_nm", "dilution", "doses_nm", "gain_bits", "best_doses_nm", "best_gain_bits"),
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,85 +28,48 @@ class RetestPlan(Advice):
     """Compounds whose place in the top k is in doubt, the most doubtful first in each group.
 
     Attributes:
-        table: A row a compound: `p_top`, the `reason` in words, `doses_nm` as text, and
-            `gain_bits`, the expected information gain; one bit halves an interval.
+        table: A row a compound: `p_top`, the `reason` in words, and a series to pipette, with its
+            `top_nm`, `dilution` factor, `doses_nm` as text and `gain_bits`, the expected
+            information gain; one bit halves an interval. `best_doses_nm` and `best_gain_bits` are
+            those of freely chosen doses.
         advice: What to do, in words.
-        wells: The same plan with a row a well, to fill in with `response`.
+        wells: The series with a row a well, to fill in with `response`.
     """
 
     wells: pd.DataFrame
 
     def readable(self) -> pd.DataFrame:
         """The table as text for people."""
-        gain = self.table["gain_bits"].map("{:.1f}".format, na_action="ignore").fillna("")
-        table = self.table.assign(gain_bits=gain).drop(columns=["status", "p_top"])
-        names = {"reason": "why", "doses_nm": "doses (nM)", "gain_bits": "gain (bits)"}
-        return table.rename(columns=names)
+        rows = self.table.to_dict("records")
+        hidden = [name for name in _COLUMNS if name not in ("compound", "rank")]
+        return self.table.drop(columns=hidden).assign(
+            **{
+                "why": self.table["reason"],
+                "series": [describe_series(row) for row in rows],
+                "against the best doses": [describe_cost(row) for row in rows],
+            }
+        )
 
 
-def choose_doses(
-    fits: Sequence[CurveFit],
-    noise: Noise,
-    *,
-    doses: int = 4,
-    replicates: int = 2,
-    alpha: float = DEFAULT_ALPHA,
-) -> tuple[Array, float]:
-    """The log10 doses in the tested range that should teach the most, and the gain in bits.
-
-    New readings y are the drawn curves plus noise. With the moments of the draws taken as those
-    of a normal distribution, the expected information gain about an estimate e is
-
-        −½ log₂(1 − Cov(e, y) Var(y)⁻¹ Cov(y, e) / Var(e)).
-
-    The gains for DC50 and Dmax are weighted by `alpha`. Doses are added one at a time, then
-    exchanged until no swap helps. `fits` are one compound's runs.
-    """
-    check_count("doses", doses, 1, 12)
-    check_count("replicates", replicates, 1, 8)
-    ends = np.array([fit.curve.doses[[0, -1]] for fit in fits])
-    candidates = np.linspace(ends.min(), ends.max(), _CANDIDATES)
-    draws = np.concatenate([_draw(fit, candidates) for fit in fits])
-    moments = np.cov(draws, rowvar=False)
-    signal = (1 + draws[:, 2:].mean(axis=0) / 100).clip(min=0)
-    readings = moments[2:, 2:] + _noise_covariance(noise, signal, replicates)
-    # An estimate that is the same bound in every draw has nothing to gain within the range.
-    links = moments[2:, :2] / np.sqrt(np.diag(moments)[:2] + 1e-12)
-
-    def best_addition(kept: list[int]) -> tuple[int, float]:
-        sets = np.array([[*kept, new] for new in range(_CANDIDATES) if new not in kept])
-        solved = np.linalg.solve(readings[sets[:, :, None], sets[:, None, :]], links[sets])
-        bits = -np.log2(1 - (links[sets] * solved).sum(axis=1)) @ [alpha, 1 - alpha] / 2
-        return int(sets[bits.argmax(), -1]), float(bits.max())
-
-    chosen: list[int] = []
-    gain, idle = -np.inf, 0
-    while idle < doses:
-        if len(chosen) == doses:
-            chosen.pop(0)
-        new, found = best_addition(chosen)
-        chosen.append(new)
-        idle = 0 if found > gain + 1e-9 else idle + 1
-        gain = found
-    return candidates[sorted(chosen)], gain
+def describe_series(row: Row) -> str:
+    """A row's series as it is pipetted: `from 300 nM, 3-fold, 4 doses`."""
+    top, doses = format_dose(row["top_nm"], 3), len(row["doses_nm"].split(","))
+    return f"from {top}, {row['dilution']}-fold, {doses} doses" if doses > 1 else top
 
 
-def _draw(fit: CurveFit, candidates: Array) -> Array:
-    """Rows of log10 DC50, Dmax, and the same drawn curve at each candidate dose."""
-    grid = fit.curve.grid(fit.settings.grid_points)
-    curves = fit.predict(grid)
-    sign = fit.curve.orientation
-    own = fit.model.baseline_is_vehicle and sign > 0
-    estimates = read_estimates(grid, sign * curves, sign * baselines(fit), baseline_is_vehicle=own)
-    nearest = np.abs(grid[:, None] - candidates).argmin(axis=0)
-    return np.column_stack([estimates["log10_dc50"], estimates["dmax"], curves[:, nearest]])
+def describe_cost(row: Row) -> str:
+    """What a row's series gives up. A bit halves an interval, so b fewer widen it 2ᵇ-fold."""
+    if np.isnan(lost := row["best_gain_bits"] - row["gain_bits"]):
+        return "not known: it leaves the tested range"
+    wider = 2**lost - 1
+    return f"intervals {wider:.0%} wider" if wider > 0.005 else "as good"
 
 
-def _noise_covariance(noise: Noise, signal: Array, replicates: int) -> Array:
-    """Of the mean reading at each dose. Each new series has one factor for all of its doses."""
-    wells = (noise.sd * (noise.floor + (1 - noise.floor) * signal)) ** 2
-    series = (100 * noise.row_sd) ** 2 * np.outer(signal, signal) / replicates
-    return np.diag(wells * (noise.shared + (1 - noise.shared) / replicates)) + series
+def contenders(screen: Results, ranking: Ranking) -> Ranking:
+    """A ranking of the compounds that could be advanced. The reference is only their yardstick."""
+    for name in {screen.reference} & set(ranking.compounds):
+        ranking = ranking.without(name)
+    return ranking
 
 
 def plan_retest(
@@ -125,7 +85,8 @@ def plan_retest(
 ) -> RetestPlan:
     """List the compounds that may or may not belong in the best `top`, with doses for each.
 
-    An inconclusive compound is listed if it would be a contender were its effect real.
+    The chances are the ranking's, with the reference left out. An inconclusive compound is also
+    listed if it would be a contender were its effect real.
 
     Args:
         screen: A finished screen. Nothing is fitted again.
@@ -146,8 +107,9 @@ def plan_retest(
     groups = [group for group in screen.groups if by.items() <= group.items()] or [by]
     rows, wells, in_doubt, failed = [], [], 0, 0
     for group in groups:
-        p_top = screen.rank(alpha=alpha, trust_inconclusive=True, **group).p_top(top)
-        doubt = np.minimum(p_top, 1 - p_top).sort_values(ascending=False, kind="stable")
+        p_top, if_real = _chances(screen, group, top, alpha)
+        doubt = np.maximum(*(np.minimum(p, 1 - p) for p in (p_top, if_real)))
+        doubt = doubt.sort_values(ascending=False, kind="stable")
         names = doubt.index[doubt.round(9) > DOUBT]
         in_doubt += len(names)
         summary = screen.summary
@@ -160,13 +122,15 @@ def plan_retest(
         for name, row in summary.set_index("compound").loc[names[:limit]].iterrows():
             fits = screen.fits(name, **group)
             below = (doses + 1) // 2 if row["dc50_qualifier"] == "<" and alpha > 0 else 0
-            doses_nm, gain = _doses_nm(fits, noise, below, doses - below, replicates, alpha)
-            text = ", ".join(np.format_float_positional(nm, trim="-") for nm in doses_nm)
-            reason = _reason(row, p_top[name], top, screen.direction)
-            values = [name, row["status"], row["rank"], p_top[name], reason, text, gain]
+            gains = Gains(fits, noise, replicates, alpha)
+            series = gains.best_series(doses, below)
+            reason = _reason(row, p_top[name], if_real[name], top, screen.direction)
+            values = [name, row["status"], row["rank"], p_top[name], reason]
+            values += [series.top_nm, series.dilution, _listed(series.doses_nm), series.gain]
+            values += ["", np.nan] if below else _best(gains, series)
             rows.append([*group.values(), *values])
             last = fits[-1].curve.run
-            wells += [[*group.values(), name, last, nm] for nm in doses_nm * replicates]
+            wells += [[*group.values(), name, last, nm] for nm in series.doses_nm * replicates]
     columns = list(groups[0])
     table = pd.DataFrame(rows, columns=[*columns, *_COLUMNS])
     plate = pd.DataFrame(wells, columns=[*columns, "compound", "run", "concentration_nM"])
@@ -175,23 +139,41 @@ def plan_retest(
     return RetestPlan(table, _advise(len(table), in_doubt, failed, top, doses, replicates), plate)
 
 
-def _doses_nm(
-    fits: Sequence[CurveFit], noise: Noise, below: int, inside: int, replicates: int, alpha: float
-) -> tuple[list[float], float]:
-    """Steps below the tested range, where no drawn curve can guide, then chosen doses inside it."""
-    steps = min(fit.curve.doses[0] for fit in fits) - _STEP_BELOW * np.arange(below, 0, -1)
-    chosen: Array = np.empty(0)
-    gain = np.nan
-    if inside:
-        chosen, gain = choose_doses(fits, noise, doses=inside, replicates=replicates, alpha=alpha)
-    return [float(f"{10 ** (dose + 9):.3g}") for dose in (*steps, *chosen)], gain
+def _chances(
+    screen: Results, group: dict[str, str], top: int, alpha: float
+) -> tuple[pd.Series, pd.Series]:
+    """Of the top: as ranked, and the same with each inconclusive compound's were it active."""
+    ranking = contenders(screen, screen.rank(alpha=alpha, **group))
+    p_top = ranking.p_top(top)
+    doubtful = np.array(ranking.status, str) == "inconclusive"
+    if not doubtful.any():
+        return p_top, p_top
+    trusting = contenders(screen, screen.rank(alpha=alpha, trust_inconclusive=True, **group))
+    return p_top, p_top.mask(doubtful, trusting.p_top(top))
 
 
-def _reason(row: Any, p_top: float, top: int, direction: str) -> str:
+def _listed(doses_nm: list[float]) -> str:
+    return ", ".join(
+        np.format_float_positional(nm, 3, fractional=False, trim="-") for nm in doses_nm
+    )
+
+
+def _best(gains: Gains, series: Series) -> list[Any]:
+    """The best doses and their gain. The search is not exhaustive, so the series may beat it."""
+    doses, gain = gains.best_doses(series.doses)
+    if series.gain > gain:
+        return [_listed(series.doses_nm), series.gain]
+    return [_listed((10 ** (doses + 9)).tolist()), gain]
+
+
+def _reason(row: Row, p_top: float, if_real: float, top: int, direction: str) -> str:
     potency, _ = terms(direction)
+    place = "the best" if top == 1 else f"in the top {top}"
     clauses = {
-        f"{p_top:.0%} chance of the top {top}": True,
-        "its activity is in doubt": row["status"] == "inconclusive",
+        f"{format_chance(p_top)} chance of being {place}": True,
+        f"its activity is in doubt, and trusting its curve would give {format_chance(if_real)}": (
+            row["status"] == "inconclusive"
+        ),
         f"{potency} is below the lowest dose": row["dc50_qualifier"] == "<",
         "the effect is still growing at the top dose, so go higher if it dissolves": (
             row["dmax_qualifier"] == ">"
@@ -204,7 +186,7 @@ def _advise(listed: int, in_doubt: int, failed: int, top: int, doses: int, repli
     advice = f"No place in the top {top} is in doubt, so a retest is unlikely to change the choice."
     if listed:
         advice = (
-            f"Retest {listed} compound{'s' * (listed > 1)} whose place in the top {top} is in "
+            f"Retest {count(listed, 'compound')} whose place in the top {top} is in "
             f"doubt, with {doses} × {replicates} wells each and vehicle controls. The doses add to "
             "the curve already measured and are too few to stand alone: fit them with the earlier "
             "wells, as a new plate of the same run."
