@@ -54,6 +54,11 @@ KINDS = frozendict(
     plates_disagree=Kind(
         "plates disagree", "plates {plates} disagree about it by up to {points:.0f} points"
     ),
+    no_vehicle=Kind(
+        "no vehicle",
+        "no vehicle wells, so 100% is its own lowest doses",
+        "Any effect that it has at those doses is missed. Repeat it with vehicle wells.",
+    ),
     no_wells=Kind("not fitted", "every well was left out ({reasons})", _REMEASURE),
     # From the sampler
     not_fitted=Kind("not fitted", "not fitted: {reason}", _REMEASURE),

@@ -1,5 +1,6 @@
 """What a user can say about their files. Each field is one option of the command."""
 
+import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -22,6 +23,8 @@ SCALES = {
     "fraction": "fraction of vehicle (1 to 0)",
     "signal": "raw signal",
 }
+LOGARITHMS = frozendict(log2=2.0, log10=10.0, ln=math.e)
+"""The other choices of `response`, with their bases."""
 FIELDS = (
     *("compound", "concentration", "unit", "response", "plate", "well", "row", "column"),
     *("run", "role", "exclude", "include"),
@@ -34,8 +37,8 @@ class ReadOptions:
 
     unit: str | None = option("M, mM, uM, nM, pM or log10M, where the file does not say.", "UNIT")
     response: str | None = option(
-        "change (0 to -100), degradation (0 to 100), remaining (100 to 0), fraction (1 to 0) or "
-        "signal (raw). Inferred only where the data leave no doubt.",
+        "change (0 to -100), degradation (0 to 100), remaining (100 to 0), fraction (1 to 0), "
+        "signal (raw), or log2, log10 or ln of it. Inferred only where the data leave no doubt.",
         "SCALE",
     )
     direction: Literal["down", "up"] = option(
@@ -124,8 +127,8 @@ class ReadOptions:
         put("roles", {k: _choice("--role", v, ROLES) for k, v in roles.items()})
         put("direction", _choice("--direction", self.direction or "down", ("down", "up")))
         if self.response is not None:
-            put("response", _choice("--response", self.response, SCALES))
-        if self.divide_by and self.response not in (None, "signal"):
+            put("response", _choice("--response", self.response, [*SCALES, *LOGARITHMS]))
+        if self.divide_by and self.response not in (None, "signal", *LOGARITHMS):
             raise InputError(
                 "--divide-by makes a ratio of raw readings, which is then normalised to vehicle. "
                 "Drop --response."

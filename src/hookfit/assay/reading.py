@@ -13,6 +13,8 @@ from hookfit.assay.plates.maps import check_mapped_wells
 from hookfit.assay.reads import check_one_time, choose_read
 from hookfit.assay.second_reads import divide, pair_reads
 from hookfit.assay.wells.assay import Assay
+from hookfit.assay.wells.rescaling import undo_logarithms
+from hookfit.assay.wells.roles import assign_roles
 from hookfit.assay.wells.tidying import tidy
 from hookfit.errors import InputError
 from hookfit.settings import options_of, takes_options
@@ -37,7 +39,8 @@ def read(*sources: Source | Sequence[Source], **keywords: Any) -> Assay:
         if not isinstance(source, str | os.PathLike | pd.DataFrame):
             raise InputError(f"An input is a {type(source).__name__}; give a path or a DataFrame.")
     inputs = Inputs(options, [*given, *options.layout, *apart])
-    wells = choose_read(pair_reads(gather(given, inputs), inputs), inputs)
+    wells = undo_logarithms(assign_roles(gather(given, inputs), options), inputs)
+    wells = choose_read(pair_reads(wells, inputs), inputs)
     check_mapped_wells(wells)
     wells = divide(wells, inputs)
     check_one_time(wells)

@@ -91,7 +91,7 @@ def test_a_scale_that_the_data_contradict(bench, actual, stated, wells):
 
 def test_raw_signal_needs_vehicle(bench):
     with pytest.raises(InputError, match="raw signal but no vehicle"):
-        read(on_scale(bench, "signal", wells=slice(-4)))
+        read(on_scale(bench, "signal", wells=slice(10)))
 
 
 @pytest.mark.parametrize("thousands", ["", ".", " ", "\u00a0", "'"])
@@ -253,8 +253,6 @@ def test_columns_and_roles_by_option(bench):
     [
         ("cell_line", ("HeLa", "MCF7")),
         ("Time (h)", (1, 2)),
-        ("foo", ("HeLa", "MCF7")),
-        ("t", (6, 24)),
         ("Treatment", ("", "+MG132")),
     ],
 )
@@ -302,7 +300,7 @@ def test_by_plate(bench):
     assert read(frame, by="plate").curves()[2].group == (("Plate", "B"),)
 
 
-@pytest.mark.parametrize("column", ["target", "foo"])
+@pytest.mark.parametrize("column", ["target", "cell line"])
 def test_a_target_that_changes_with_the_run_is_not_pooled(bench, column):
     runs = [on_scale(bench, "remaining").assign(run=n, date=f"{n} Jan") for n in (1, 2)]
     assert len(read(pd.concat(runs)).curves()) == 4

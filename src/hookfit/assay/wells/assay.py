@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from hookfit.assay.wells.baselines import LOW_DOSES
 from hookfit.assay.wells.flags import curve_flags
 from hookfit.assay.wells.grouping import group_ids
 from hookfit.curves import Curve, Direction
@@ -13,7 +14,7 @@ from hookfit.flags import Flag
 
 MOST_CONTROLS = 384
 """More vehicle wells than this would slow each fit and teach it nothing."""
-_LATER_COLUMNS = frozendict(bound=0, dilution_series="")
+_LATER_COLUMNS = frozendict(bound=0, dilution_series="", baseline="")
 """What wells that were stored by an earlier version lack."""
 _FOR_CURVES = ("role", "plate", "well", "log10_conc", "response", "left_out", *_LATER_COLUMNS)
 _CONTROL_FIELDS = frozendict(controls="response", control_plate="plate", control_well="well")
@@ -27,7 +28,8 @@ class Assay:
         wells: One row a well: `compound`, the `by` columns, `run`, `plate`, `well` (text, empty
             when unknown), `role`, `log10_conc` (molar), `signal` (as read), `response` (percent
             change from vehicle), `left_out` (the reason; empty when used), `source`, `bound` (−1 or
-            +1 where the true response is below or above that given) and `dilution_series`.
+            +1 where the true response is below or above that given), `dilution_series` and
+            `baseline` (`own vehicle` or `low doses`, where 100% is not the plate's vehicle).
         by: The columns within which curves are fitted and ranked.
         direction: `down` for degraders, `up` for rising assays.
         scale: A sentence on the scale of the readings and how they were normalised.
@@ -82,6 +84,8 @@ class Assay:
         samples = wells[wells.role == "sample"].sort_values("curve", kind="stable")
         is_used = (samples.left_out == "").to_numpy()
         flags = curve_flags(samples[is_used], self.qc)
+        for number in samples.curve[is_used & (samples.baseline == LOW_DOSES)].unique().tolist():
+            flags[number].append(Flag("no_vehicle"))
 
         log10_conc, response, unit, reasons = (
             samples[name].to_numpy() for name in ("log10_conc", "response", "unit", "left_out")

@@ -6,9 +6,8 @@ Otherwise, and when rising:    100 · (x − vehicle) / (vehicle − blank), whe
 
 import numpy as np
 import pandas as pd
-from pandas.api.typing import SeriesGroupBy
 
-from hookfit.assay.cells.text import quoted, some
+from hookfit.assay.cells.text import quoted
 from hookfit.assay.options import SCALES, ReadOptions
 from hookfit.assay.wells.grouping import name_plates
 from hookfit.assay.wells.scales import to_change
@@ -19,35 +18,6 @@ CONTROLS = ("vehicle", "max", "blank")
 _AGAINST_MAX = "against vehicle and maximal-effect controls"
 _LESS_BLANKS = "against vehicle, less blanks"
 _VEHICLE_ALONE = "against vehicle alone"
-_OFF_PLATE = 0.2
-
-
-def level_series(wells: pd.DataFrame, notes: list[str]) -> pd.Series:
-    """Raw signal, with each series whose own dose-0 wells are far off its plate's brought in line.
-
-    Such a series is from another plate, or from a dim row. Left as it is, it would seem to be
-    active at every dose. One odd well is not enough: a second, or the lowest dose, must agree.
-    """
-    used, series = wells[wells.left_out == ""], ["unit", "compound"]
-    vehicle, samples = used[used.role == "vehicle"], used[used.role == "sample"]
-    plate = vehicle.groupby("unit").signal.median().where(lambda median: median > 0)
-
-    def shares(chosen: pd.DataFrame) -> SeriesGroupBy:
-        return chosen.assign(share=chosen.signal / chosen.unit.map(plate)).groupby(series).share
-
-    own = shares(vehicle).agg(["min", "median", "max", "size"])
-    lowest = samples.log10_conc == samples.groupby(series).log10_conc.transform("min")
-    own = own.join(shares(samples[lowest]).median().rename("start"), how="inner")
-    is_off = (own["min"] > 1 + _OFF_PLATE) | (own["max"].lt(1 - _OFF_PLATE) & (own["min"] > 0))
-    is_seconded = (own["size"] > 1) | ((own.start / own["median"] - 1).abs() < _OFF_PLATE / 2)
-    gain = own["median"][is_off & is_seconded]
-    if gain.empty:
-        return wells.signal
-    notes.append(
-        f"The dose-0 wells of {some(gain.index.get_level_values('compound'))} are over "
-        f"{_OFF_PLATE:.0%} off the plate's vehicle, so each was normalised against its own."
-    )
-    return wells.signal / gain.reindex(pd.MultiIndex.from_frame(wells[series]), fill_value=1).array
 
 
 def summarise_plates(wells: pd.DataFrame, by: list[str]) -> pd.DataFrame:
@@ -72,7 +42,7 @@ def normalise(
     wells: pd.DataFrame, plates: pd.DataFrame, by: list[str], scale: str, options: ReadOptions
 ) -> tuple[Array, str]:
     """Each well's response and a sentence on how. Adds `normalisation` and `fault` to `plates`."""
-    how = "as stated" if options.response else "inferred from the data"
+    how = "as stated" if options.response in SCALES else "inferred from the data"
     sentence = f"Readings are {SCALES[scale]}, {how}"
     if options.divide_by:
         sentence = f"Readings are raw signal divided by {quoted(options.divide_by)}"
@@ -81,7 +51,8 @@ def normalise(
     if scale != "signal":
         return to_change(signal, scale).round(9), f"{sentence}; they were not normalised again."
 
-    vehicle, is_needed = plates.vehicle_median, plates.n_sample > 0
+    vehicle = plates.vehicle_median.fillna(wells.groupby("unit").stand_in.first())
+    is_needed = plates.n_sample > 0
 
     def refuse(wrong: pd.Series, problem: str) -> None:
         if len(bad := plates[wrong & is_needed]):
@@ -89,9 +60,9 @@ def normalise(
 
     refuse(
         vehicle.isna(),
-        "has raw signal but no vehicle wells to normalise it by. Add them (dose 0, the role "
-        "vehicle, --controls or --role NAME=vehicle), exclude the plate, or state the scale with "
-        "--response.",
+        "has raw signal but no vehicle wells to normalise it by, and no curve starts level. Add "
+        "them (dose 0, the role vehicle, --controls or --role NAME=vehicle) or exclude the plate. "
+        "If the readings are already normalised, state their scale with --response.",
     )
     sign = 1 if options.direction == "down" else -1
     max_is_wrong = sign * (vehicle - plates.max_median) <= 0
@@ -117,7 +88,9 @@ def normalise(
         "has a vehicle signal of zero or less, so it is not raw signal. Check --response.",
     )
     methods = np.select([uses_max, uses_blank], [_AGAINST_MAX, _LESS_BLANKS], _VEHICLE_ALONE)
-    plates["normalisation"] = np.where(vehicle > floor, methods, "none")
+    methods = pd.Series(methods, plates.index)
+    methods = methods.mask(plates.n_vehicle == 0, methods.str.replace("vehicle", "low doses"))
+    plates["normalisation"] = methods.where(vehicle > floor, "none")
     window = (vehicle - floor).where(vehicle > floor).to_numpy()
     with np.errstate(over="ignore"):
         response = (100 * (signal - vehicle.to_numpy()[unit]) / window[unit]).round(9)

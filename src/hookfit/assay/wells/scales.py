@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from hookfit.assay.cells.text import words
-from hookfit.assay.options import SCALES, ReadOptions
+from hookfit.assay.options import LOGARITHMS, SCALES, ReadOptions
 from hookfit.curves import Array
 from hookfit.errors import InputError
 
@@ -41,26 +41,28 @@ def to_change(values: Array, scale: str) -> Array:
 
 
 @dataclass(frozen=True)
-class _Levels:
+class Levels:
     """Where the readings lie: `start` is the median of vehicle, or else of the lowest doses."""
 
     start: float
     start_sd: float
     plate_starts: Array
+    start_wells: int
     vehicles: int
     top_dose: float
     low: float
     high: float
 
 
-def _levels(used: pd.DataFrame, by: list[str]) -> _Levels:
+def levels_of(used: pd.DataFrame, by: list[str]) -> Levels:
     samples, vehicle = used[used.role == "sample"], used[used.role == "vehicle"]
     doses = samples.groupby([*by, "compound"]).log10_conc
     start = vehicle if len(vehicle) else samples[samples.log10_conc == doses.transform("min")]
-    return _Levels(
+    return Levels(
         start.signal.median(),
         1.4826 * (start.signal - start.signal.median()).abs().median(),
         start.groupby([*by, "run", "plate"]).signal.median().to_numpy(),
+        len(start),
         len(vehicle),
         samples.signal[samples.log10_conc == doses.transform("max")].median(),
         *samples.signal.quantile([0.01, 0.99]),
@@ -69,7 +71,8 @@ def _levels(used: pd.DataFrame, by: list[str]) -> _Levels:
 
 def choose_scale(wells: pd.DataFrame, by: list[str], options: ReadOptions) -> str:
     """One of `SCALES`."""
-    used, stated = wells[wells.left_out == ""], options.response
+    used = wells[wells.left_out == ""]
+    stated = None if options.response in LOGARITHMS else options.response
     if stated == "degradation" and options.direction == "up":
         raise InputError(
             "--response degradation is a fall, but --direction is up. Drop one of them."
@@ -84,21 +87,38 @@ def choose_scale(wells: pd.DataFrame, by: list[str], options: ReadOptions) -> st
     # Files, and plates, may each be on a scale of their own.
     parts = [part for _, part in used.groupby("origin") if (part.role == "sample").any()]
     for part in [used] if options.layout or used.origin.nunique() == 1 else [used, *parts]:
-        if not _is_possible(scale, levels := _levels(part, by), options.direction):
+        if not _is_possible(scale, levels := levels_of(part, by), options.direction):
             raise _refusal(part, levels, f"the readings cannot be {SCALES[scale]}")
     return scale
 
 
-def _inferred(used: pd.DataFrame, by: list[str], direction: str) -> str:
+def hint_of(used: pd.DataFrame) -> str:
+    """What the readings' header suggests: `degradation`, `relative`, `signal` or nothing."""
     header = {word for text in used.reading.unique() for word in words(text)}
-    hint = next((name for name, hints in _HINTS.items() if hints & header), "")
-    levels = _levels(used, by)
-    if scale := _infer(levels, hint, direction, used.role.isin(["max", "blank"]).any()):
+    return next((name for name, hints in _HINTS.items() if hints & header), "")
+
+
+def _inferred(used: pd.DataFrame, by: list[str], direction: str) -> str:
+    levels = levels_of(used, by)
+    scale = _infer(levels, hint_of(used), direction, used.role.isin(["max", "blank"]).any())
+    if scale == "signal" and _looks_logged(levels):
+        raise _refusal(used, levels, "the readings may be logarithms")
+    if scale:
         return scale
     raise _refusal(used, levels, "the scale of the readings is in doubt")
 
 
-def _refusal(wells: pd.DataFrame, levels: _Levels, problem: str) -> InputError:
+def _looks_logged(levels: Levels) -> bool:
+    """Small numbers that move far beyond their noise, yet by little: 22.2 to 18.9 is −90% in log2.
+
+    An assay's own noise is seldom under 2% of its signal; that of its logarithm nearly always is.
+    """
+    change = max(levels.start - levels.low, levels.high - levels.start)
+    is_quiet = 0 < levels.start_sd < 0.02 * levels.start and levels.start_wells > 2
+    return is_quiet and 2 < levels.start < 40 and 6 * levels.start_sd < change < levels.start / 2
+
+
+def _refusal(wells: pd.DataFrame, levels: Levels, problem: str) -> InputError:
     starts = dict.fromkeys(
         f"{x:.4g}" for x in (levels.plate_starts.min(), levels.plate_starts.max())
     )
@@ -106,11 +126,12 @@ def _refusal(wells: pd.DataFrame, levels: _Levels, problem: str) -> InputError:
         f"{wells.source.iloc[0].partition(', row')[0]}: {problem}: "
         f"{'vehicle wells' if levels.vehicles else 'the lowest doses'} read about "
         f"{' to '.join(starts)}, and samples {levels.low:.4g} to {levels.high:.4g}. Choose "
-        f"--response {_CHOICES} (which needs vehicle wells); add --direction up for a rising assay."
+        f"--response {_CHOICES}; or log2, log10 or ln for logarithms. Add --direction up for a "
+        "rising assay."
     )
 
 
-def _is_possible(scale: str, levels: _Levels, direction: str) -> bool:
+def _is_possible(scale: str, levels: Levels, direction: str) -> bool:
     start, top_dose = to_change(np.array([levels.start, levels.top_dose]), scale)
     looks_like_fraction = 0.3 < max(-levels.low, levels.high) < 2 and levels.high - levels.low > 0.2
     if scale != "fraction" and looks_like_fraction and abs(levels.start_sd) < 0.2:
@@ -123,13 +144,13 @@ def _is_possible(scale: str, levels: _Levels, direction: str) -> bool:
     return bool(-150 < start < 70 and top_dose > -160 and not is_upside_down)
 
 
-def _infer(levels: _Levels, hint: str, direction: str, has_floor: bool) -> str | None:
+def _infer(levels: Levels, hint: str, direction: str, has_floor: bool) -> str | None:
     start, is_down = levels.start, direction == "down"
     is_positive = bool((levels.plate_starts > 0).all()) and levels.low > -0.25 * start
     if levels.vehicles > 1 and levels.start_sd == 0 and start in (1, 100):
         return "fraction" if start == 1 else "remaining"
     if start > 300 or (hint == "signal" and is_positive and start > 2 * levels.start_sd):
-        return "signal" if levels.vehicles or start > 300 else None
+        return "signal"
     for scale, unity in (("remaining", 100), ("fraction", 1)):
         if (
             abs(start / unity - 1) < 0.3

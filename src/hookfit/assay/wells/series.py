@@ -7,7 +7,7 @@ from hookfit.assay.cells.text import each, words
 from hookfit.assay.tables.roles import EXTRA
 from hookfit.assay.wells.grouping import TITRATION_DOSES, group_ids
 
-_REPLICATE_WORDS = frozenset(["replicate", "replicates", "rep", "repeat"])
+REPLICATE_WORDS = frozenset(["replicate", "replicates", "rep", "repeat"])
 
 
 def name_series(wells: pd.DataFrame, by: list[str]) -> pd.Series:
@@ -20,7 +20,7 @@ def name_series(wells: pd.DataFrame, by: list[str]) -> pd.Series:
     on_plate = pd.Series(group_ids(samples, [*by, "compound", "run", "plate"]), samples.index)
     doses = samples.log10_conc
     names = _plate_lines(samples, on_plate)
-    numbers = [c for c in samples if c.startswith(EXTRA) and _REPLICATE_WORDS & set(words(c))]
+    numbers = [c for c in samples if c.startswith(EXTRA) and REPLICATE_WORDS & set(words(c))]
     whole_plate = pd.Series("plate", samples.index)
     for labels in (*(samples[c] for c in ("lane", *numbers) if c in samples), whole_plate):
         if not (is_open := names == "").any():

@@ -3,10 +3,13 @@
 import pandas as pd
 
 from hookfit.assay.cells.files import Inputs
-from hookfit.assay.cells.text import quoted
-from hookfit.assay.wells import bounds, checks, grouping, qc
+from hookfit.assay.cells.text import quoted, some
+from hookfit.assay.tables.roles import EXTRA
+from hookfit.assay.wells import bounds, checks, columns, grouping, qc
 from hookfit.assay.wells.assay import Assay
-from hookfit.assay.wells.normalise import level_series, normalise, summarise_plates
+from hookfit.assay.wells.baselines import level_series
+from hookfit.assay.wells.normalise import normalise, summarise_plates
+from hookfit.assay.wells.rescaling import fractions_to_percent
 from hookfit.assay.wells.scales import choose_scale
 from hookfit.assay.wells.series import name_series
 from hookfit.errors import InputError
@@ -23,6 +26,7 @@ _COLUMNS = (
     "source",
     "bound",
     "dilution_series",
+    "baseline",
 )
 
 
@@ -33,35 +37,27 @@ def tidy(wells: pd.DataFrame, inputs: Inputs) -> Assay:
     shown = [name.title() if name in ("plate", "run") else name for name in options.by]
     if taken := [name for name in shown if name in ("compound", *_COLUMNS, *qc.COLUMNS)]:
         raise InputError(f"--by {taken[0]}: hookfit uses that name itself. Rename the column.")
-    has_number = wells.signal.notna()
-    wells = bounds.number_bounds(wells)
-    by = grouping.find_by_columns(wells, inputs)
-    grouping.unify_spellings(wells, [*by, "run", "plate"], inputs)
-    grouping.settle_doses(wells, by, inputs)
-    if not (wells.role == "sample").any():
-        raise InputError(
-            f"{wells.source.iloc[0]}: no well has both a compound and a dose above 0. Check the "
-            "concentration and role columns."
-        )
-    checks.leave_out_repeated_rows(wells, by)
-    checks.check_curves(wells, by, inputs)
-    scale = choose_scale(wells, by, options)
-    if scale == "degradation":
-        # OVER may mean too much signal or too much loss, which are opposites on this scale.
-        wells.loc[~has_number & (wells.left_out == ""), "left_out"] = bounds.NO_LIMIT
-        wells["bound"] = -wells.bound
-    checks.check_wells_are_distinct(wells, by, scale == "signal")
-    wells = grouping.share_controls(wells, by, scale == "signal")
-
+    wells, by = _group(wells, inputs)
+    wells, scale = _settle_scale(wells, by, inputs)
+    is_raw = scale == "signal"
+    checks.check_wells_are_distinct(wells, by, is_raw)
+    wells = grouping.share_controls(wells, by, is_raw)
     wells["unit"] = grouping.group_ids(wells, [*by, "run", "plate"])
-    wells["dilution_series"] = name_series(wells, by)
-    if scale == "signal":
+
+    if is_raw:
         bounds.check_bounded_controls(wells, by, inputs.notes)
-    level = wells.assign(signal=level_series(wells, inputs.notes)) if scale == "signal" else wells
+        wells = level_series(wells, by, options.direction, inputs.notes)
+    else:
+        wells = wells.assign(baseline="", gain=1.0)
+    level = wells.assign(signal=wells.signal / wells.gain)
     plates = summarise_plates(level, by)
     wells["response"], sentence = normalise(level, plates, by, scale, options)
-    judged = qc.judge_plates(wells, plates, by, options.direction, scale == "signal")
+    columns.check_behaviour(wells, by, inputs)
+    wells["dilution_series"] = name_series(wells, by)
+    judged = qc.judge_plates(wells, plates, by, options.direction, is_raw)
 
+    if unused := [n.removeprefix(EXTRA) for n in wells if n.startswith(EXTRA) and n not in by]:
+        inputs.notes.append(f"Columns not used: {some(unused, 20)}.")
     reasons = wells.left_out[wells.left_out != ""].value_counts()
     inputs.notes += [f"Wells left out, {quoted(why)}: {n:,}." for why, n in reasons[:10].items()]
     names = dict(zip(by, shown, strict=True))
@@ -74,3 +70,32 @@ def tidy(wells: pd.DataFrame, inputs: Inputs) -> Assay:
         inputs.hashes,
         judged.rename(columns=names).infer_objects(),
     )
+
+
+def _group(wells: pd.DataFrame, inputs: Inputs) -> tuple[pd.DataFrame, list[str]]:
+    """The wells under one spelling of each label and dose, and the `--by` columns."""
+    by = grouping.find_by_columns(wells, inputs)
+    wells = columns.adopt_plate_column(wells, by, inputs)
+    grouping.unify_spellings(wells, [*by, "run", "plate"], inputs)
+    grouping.settle_doses(wells, by, inputs)
+    if not (wells.role == "sample").any():
+        raise InputError(
+            f"{wells.source.iloc[0]}: no well has both a compound and a dose above 0. Check the "
+            "concentration and role columns."
+        )
+    checks.leave_out_repeated_rows(wells, by)
+    columns.check_names(wells, by, inputs)
+    checks.check_curves(wells, by, inputs)
+    return wells, by
+
+
+def _settle_scale(wells: pd.DataFrame, by: list[str], inputs: Inputs) -> tuple[pd.DataFrame, str]:
+    """The scale, and the wells with a number for each bound and its side in terms of response."""
+    has_number = wells.signal.notna()
+    wells = fractions_to_percent(bounds.number_bounds(wells), by, inputs)
+    scale = choose_scale(wells, by, inputs.options)
+    if scale == "degradation":
+        # OVER may mean too much signal or too much loss, which are opposites on this scale.
+        left_out = wells.left_out.mask(~has_number & (wells.left_out == ""), bounds.NO_LIMIT)
+        wells = wells.assign(bound=-wells.bound, left_out=left_out)
+    return wells, scale
