@@ -1,10 +1,8 @@
-# Every target sets up what it needs in .conda/, from environment.yml.
+# Every target sets up what it needs in .conda/, from environment.yml and pyproject.toml.
 
 CONDA ?= $(or $(shell command -v micromamba || command -v mamba || command -v conda),$(MAMBA_EXE),$(CONDA_EXE))
 PREFIX := $(CURDIR)/.conda
 READY := .conda/ready
-# The oldest Python that we support, and the newest that our dependencies do.
-PYTHONS := .conda/pythons/3.11/bin/python .conda/pythons/3.15/bin/python
 RUN = "$(CONDA)" run $(if $(filter conda,$(notdir $(CONDA))),--no-capture-output) --prefix "$(PREFIX)"
 
 ifneq ($(filter-out 0,$(FULL)),)
@@ -24,12 +22,14 @@ lint: $(READY)
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
 	$(RUN) mypy
+	$(RUN) lint-imports --no-cache
+	$(RUN) actionlint
 
 stan: $(READY)
 	$(RUN) python .ci/compile_stan.py
 
-wheel-check: $(PYTHONS)
-	$(RUN) python .ci/check_wheel.py $(PYTHONS)
+wheel-check: $(READY)
+	$(RUN) python .ci/check_wheel.py
 
 studies: $(READY)
 	$(RUN) python -m studies $(ARGS)
@@ -41,9 +41,6 @@ env: $(READY)
 
 clean:
 	rm -rf _build
-
-.conda/pythons/%/bin/python: | $(READY)
-	"$(CONDA)" create --yes --quiet --prefix "$(PREFIX)/pythons/$*" --override-channels --channel conda-forge python=$* pip
 
 $(READY): environment.yml pyproject.toml
 	$(if $(CONDA),,$(error Install conda, mamba or micromamba (https://conda-forge.org/download/), then run make again))

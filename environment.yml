@@ -6,7 +6,8 @@ channels:
 dependencies:
   - python 3.15.*
   - pip
-  - cmdstan >=2.37,<3
+  - cmdstan >=2.39,<3
   - mathjax >=3.2,<4
+  - actionlint >=1.7.12
   - pip:
       - --editable .[stan,dask,structures,test,lint]

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from hookfit import fitting
+from hookfit import datasets, fitting
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -17,6 +17,17 @@ def public_data():
     if not folder or not Path(folder).is_dir():
         pytest.skip("HOOKFIT_DATA does not name a folder of public data")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def paper_files():
+    """The authors' compound and controls, from HOOKFIT_DATA or downloaded."""
+    try:
+        return datasets.paper_compound()
+    except datasets.DataUnavailable as error:
+        if os.environ.get("GITHUB_ACTIONS"):  # which can always download them
+            raise
+        pytest.skip(str(error))
 
 
 @pytest.fixture

@@ -122,10 +122,10 @@ def test_the_same_command_resumes_and_gives_the_same_answer(run, tmp_path, stop)
 
 
 @pytest.mark.parametrize("engine", [pytest.param("stan", marks=pytest.mark.stan), "fast"])
-def test_the_authors_compound_gives_their_published_values(run, public_data, engine):
-    folder = public_data / "paper-compound"
+def test_the_authors_compound_gives_their_published_values(run, paper_files, engine):
+    wells, controls = paper_files
     options = f"--unit uM --response change --model paper --engine {engine} --curve mean -o out"
-    run("fit", folder / "compound.csv", "--controls", folder / "controls.csv", *options.split())
+    run("fit", wells, "--controls", controls, *options.split())
     row = pd.read_csv("out/summary.csv").iloc[0]
 
     def ends(name):

@@ -1,3 +1,5 @@
+import re
+import subprocess
 import sys
 import tempfile
 import time
@@ -18,15 +20,15 @@ from hookfit.simulate import simulate_curves
 PROGRAM = "parameters { real x; } model {\n#include prior.stan\n}"
 
 
-@pytest.mark.parametrize("missing", ["CmdStan", "cmdstanpy"])
-def test_without_stan_the_error_says_how_to_get_it(missing, monkeypatch, tmp_path):
-    if missing == "CmdStan":
-        monkeypatch.setenv("CMDSTAN", str(tmp_path / "absent"))
-    else:
-        monkeypatch.setitem(sys.modules, "cmdstanpy", None)
-    with pytest.raises(HookfitError, match="conda-forge cmdstanpy cmdstan") as error:
-        fit_curve(CURVE, Settings(model="step"))
-    assert not isinstance(error.value, FitError)  # or a screen would fail curve after curve
+@pytest.mark.parametrize(
+    "without", ["os.environ['CMDSTAN'] = 'absent'", "sys.modules['cmdstanpy'] = None"]
+)
+def test_without_stan_the_error_says_how_to_get_it(without):
+    code = f"""import os, sys, hookfit; {without}
+hookfit.fit_curve(hookfit.Curve("a", range(5), range(5)), hookfit.Settings(model="step"))"""
+    failed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    # Not a FitError, or a screen would fail curve after curve.
+    assert re.match(r"hookfit.errors.HookfitError: .*CmdStan", failed.stderr.splitlines()[-1])
 
 
 @pytest.fixture

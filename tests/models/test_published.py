@@ -13,11 +13,8 @@ pytestmark = pytest.mark.stan
 
 
 @pytest.fixture(scope="module")
-def curve(public_data):
-    wells, controls = (
-        pd.read_csv(public_data / "paper-compound" / f"{name}.csv")
-        for name in ("compound", "controls")
-    )
+def curve(paper_files):
+    wells, controls = map(pd.read_csv, paper_files)
     return Curve("authors", np.log10(wells.concentration) - 6, wells.activity, controls.Normalized)
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+lazy import cmdstanpy
 
 from hookfit.curves import Curve
 from hookfit.engines.base import Sample
@@ -72,8 +73,6 @@ def run_program(
     `adapt_delta` and `metric`, go to cmdstanpy's `sample`. No file is left behind.
     """
     executable = compile_program(program, optimise=optimise)
-    import cmdstanpy  # an optional dependency, known by now to be there
-
     options = {"parallel_chains": 1, "show_progress": False, **options}
     # Its log lines are about rejected proposals, and divergences, which are returned.
     with tempfile.TemporaryDirectory() as folder, cmdstanpy.disable_logging():

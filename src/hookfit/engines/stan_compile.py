@@ -11,8 +11,9 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
 from platformdirs import user_cache_path
+lazy import cmdstanpy
+lazy from filelock import FileLock
 
 from hookfit.errors import HookfitError
 
@@ -37,8 +38,6 @@ _HOW_TO_GET = (
 def find_cmdstan() -> Path:
     """CmdStan's folder, or a `HookfitError` that says how to get it."""
     try:
-        import cmdstanpy
-
         return Path(cmdstanpy.cmdstan_path()).resolve()
     except (ImportError, ValueError) as error:
         raise HookfitError(_HOW_TO_GET) from error
@@ -51,8 +50,6 @@ def compile_program(program: str | Path, *, optimise: bool = True) -> Path:
     options and CmdStan. `optimise` turns on stanc's --O1 and drops index checks.
     """
     cmdstan = find_cmdstan()
-    import cmdstanpy  # an optional dependency, known by now to be there
-
     path = program if isinstance(program, Path) else PROGRAMS / f"{program}.stan"
     code, options = _flatten(path.resolve(), cmdstan), _OPTIMISED if optimise else {}
     # An executable loads libraries from the CmdStan that built it, so its place matters too.
@@ -95,8 +92,6 @@ def _flatten(path: Path, cmdstan: Path) -> str:
 
 
 def _build(name: str, code: str, options: dict[str, Any], executable: Path) -> None:
-    import cmdstanpy
-
     print(f"Compiling {name}, which takes about a minute and is done once.", file=sys.stderr)
     with tempfile.TemporaryDirectory() as folder, cmdstanpy.disable_logging():
         source = Path(folder, name)
