@@ -9,7 +9,6 @@ from scipy.special import stdtrit
 
 from hookfit.curves import Array, Curve
 from hookfit.errors import FitError
-from hookfit.fitting.calls import HOOK_POINTS
 from hookfit.models.hill import hill_share
 
 PARAMETERS = ("baseline", "plateau", "midpoint", "slope")
@@ -18,7 +17,7 @@ SLOPE_LIMITS = (0.1, 10.0)
 MIDPOINT_MARGIN = 3.0
 
 
-def mask_hook(curve: Curve, rebound: float = HOOK_POINTS) -> Curve:
+def mask_hook(curve: Curve, rebound: float = 10.0) -> Curve:
     """The curve without the doses, past its deepest, whose mean rebounds by over `rebound` points.
 
     The four lowest doses always stay, since a Hill curve has four parameters.
@@ -78,12 +77,7 @@ def fit_least_squares(
     if len(curve.doses) < len(PARAMETERS):
         raise FitError(f"too few doses ({len(curve.doses)}) for a four-parameter curve")
     kept = mask_hook(curve) if mask else curve
-    controls = kept.controls if use_controls else np.empty(0)
-    # So far below the range that the shallowest curve allowed is at its baseline.
-    x = np.concatenate([kept.log10_conc, np.full(len(controls), kept.doses[0] - 200)])
-    y = kept.orientation * np.concatenate([kept.response, controls])
-    if not (np.isfinite(x).all() and np.isfinite(y).all()):
-        raise FitError("a dose or reading is not a finite number")
+    x, y = wells_to_fit(kept, use_controls)
     midpoints = (kept.doses[0] - MIDPOINT_MARGIN, kept.doses[-1] + MIDPOINT_MARGIN)
     best = least_squares(
         lambda parameters: _hill(parameters, x) - y,
@@ -98,6 +92,17 @@ def fit_least_squares(
         dict(zip(PARAMETERS, best.x.tolist(), strict=True)),
         dict(zip(PARAMETERS, _margins(best.jac, best.fun).tolist(), strict=True)),
     )
+
+
+def wells_to_fit(curve: Curve, use_controls: bool) -> tuple[Array, Array]:
+    """Log10 doses and responses on the axis where an effect is a fall."""
+    controls = curve.controls if use_controls else np.empty(0)
+    # So far below the range that the shallowest curve allowed is at its baseline.
+    x = np.concatenate([curve.log10_conc, np.full(len(controls), curve.doses[0] - 200)])
+    y = curve.orientation * np.concatenate([curve.response, controls])
+    if not (np.isfinite(x).all() and np.isfinite(y).all()):
+        raise FitError("a dose or reading is not a finite number")
+    return x, y
 
 
 def _hill(parameters: Array, x: Array) -> Array:
