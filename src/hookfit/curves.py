@@ -34,7 +34,8 @@ class Curve:
     `plate`, `well` (such as B07) and `series` (shared by the wells of one dilution series) are text
     for each well, empty where unknown. `bound` is −1 where the true response lies below the one
     given, as for `<20`, +1 where it lies above, and 0 for a measurement. `control_plate` and
-    `control_well` place each of the `controls` in the same way.
+    `control_well` place each of the `controls` in the same way. `no_signal` is the response of a
+    well with no signal left, where the scale says what that is.
     """
 
     compound: str
@@ -51,6 +52,7 @@ class Curve:
     bound: NDArray[np.int8] = field(default_factory=lambda: np.empty(0, np.int8))
     control_plate: NDArray[np.str_] = field(default_factory=lambda: np.empty(0, str))
     control_well: NDArray[np.str_] = field(default_factory=lambda: np.empty(0, str))
+    no_signal: float | None = None
 
     def __post_init__(self) -> None:
         self._put_in_order(("log10_conc", "response"), WELL_DETAILS)

@@ -67,7 +67,9 @@ class Estimate(NamedTuple):
 
     def heading(self, direction: str) -> str:
         """Its label for an assay that goes this way."""
-        return self.label.format_map(terms(direction)._asdict())
+        # EC90 would be taken to mean 90% of Emax.
+        ninety = "Dose for +90%" if direction == "up" else "DC90"
+        return self.label.format(**terms(direction)._asdict(), ninety=ninety)
 
     def from_draws(self, value: float) -> float:
         """A value on the scale of its draws, in the unit of its column."""
@@ -96,6 +98,9 @@ _DECLARED = (
     Estimate("dmax", "{depth}", "%", "depth", may_be_bound=True),
     Estimate("pod", "PoD", "nM", "dose", may_be_bound=True, needs_effect=True),
     Estimate("abs_dc50", "Absolute {potency}", "nM", "dose", may_be_bound=True, needs_effect=True),
+    Estimate("dc90", "{ninety}", "nM", "dose", may_be_bound=True, needs_effect=True),
+    Estimate("hill_slope", "Hill slope", "", "shape", may_be_bound=True, needs_effect=True),
+    Estimate("window", "Dose window", "fold", "shape", may_be_bound=True, needs_effect=True),
     Estimate("conc_at_dmax", "Dose at {depth}", "nM", "dose", needs_effect=True),
     Estimate("hook", "Rebound by the top dose", "%", "shape"),
     Estimate("auc", "Area", "", "shape"),

@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from hookfit.curves import Array
 from hookfit.models.base import Draws
 from hookfit.wording import ENDS, ESTIMATES
 
 ACTIVE = 0.9
 INACTIVE = 0.1
 HOOK_POINTS = 10.0
-"""The rebound that counts as a hook."""
+"""The rebound that counts as a hook, in percent of the assay's window."""
 
 _QUANTILES = (0.5, 0.025, 0.975)
 
@@ -20,10 +21,30 @@ def _share(holds: np.ndarray) -> float:
     return float(np.count_nonzero(holds) / holds.size)
 
 
+def window_of(effect: Array | float) -> Array:
+    """The points that thresholds are shares of: all of the vehicle's signal, or a larger rise."""
+    return np.maximum(100.0, effect)
+
+
+def rests_on_one_well(draws: Draws, threshold: float) -> bool:
+    """Whether the other wells show under half of the threshold. See `review.Review`."""
+    return "seconded_effect" in draws and draws["seconded_effect"].flat[0] < threshold / 2
+
+
+def is_artefact(draws: Draws) -> bool:
+    """Whether the level is one that a dim row gives, or that the assay cannot give."""
+    return "artefact" in draws and bool(draws["artefact"].flat[0])
+
+
+def is_suspect(draws: Draws, threshold: float) -> bool:
+    """Whether something other than the compound would explain its effect as well."""
+    return is_artefact(draws) or rests_on_one_well(draws, threshold)
+
+
 def call_activity(draws: Draws, threshold: float = 20.0) -> tuple[str, float]:
-    """`active`, `inactive` or `inconclusive`, and P(effect ≥ threshold)."""
+    """`active`, `inactive` or `inconclusive`, and P(effect ≥ threshold) if the wells are sound."""
     p_active = _share(draws["effect"] >= threshold)
-    if p_active >= ACTIVE:
+    if p_active >= ACTIVE and not is_suspect(draws, threshold):
         return "active", p_active
     return ("inactive" if p_active <= INACTIVE else "inconclusive"), p_active
 
@@ -46,8 +67,11 @@ def summarise(draws: Draws, threshold: float = 20.0) -> dict[str, Any]:
         values = np.quantile(draws[estimate.draws], _QUANTILES) if is_known else np.full(3, np.nan)
         for end, value in zip(ENDS, values.tolist(), strict=True):
             row[estimate.column + end] = estimate.from_draws(value)
+    if row["abs_dc50_qualifier"] == ">":  # no dose removes half
+        row |= dict.fromkeys(ESTIMATES["window"].columns, np.nan) | {"window_qualifier": ""}
     for end, opposite in zip(ENDS, ("", "_hi", "_lo"), strict=True):
         row[f"pdc50{end}"] = 9 - math.log10(row[f"dc50_nm{opposite}"])
     # Noise around a flat curve has a lowest point too, so a hook needs an effect to rebound from.
-    hooked = (draws["hook"] >= HOOK_POINTS) & (draws["effect"] >= threshold)
+    least = HOOK_POINTS / 100 * window_of(draws["effect"])
+    hooked = (draws["hook"] >= least) & (draws["effect"] >= threshold)
     return row | {"p_hook": _share(hooked)}

@@ -6,27 +6,36 @@ from hookfit.curves import OVERSHOOT, Array
 from hookfit.models.base import Draws
 from hookfit.numerics.compiled import cached, inner
 
-READINGS = {
-    "log10_dc50": "first dose (log10 M) halfway from the curve's baseline to its lowest value",
-    "dc50_censor": "−1 where DC50 lies below its value here, +1 above it, 0 where it is measured",
-    "dmax": "the lowest value, as a positive percentage of vehicle",
-    "dmax_censor": "+1 where the curve is still falling at the top dose, else 0",
-    "effect": "the fall from the curve's own baseline, in percentage points",
-    "log10_abs_dc50": "first dose at which half of the vehicle's signal is gone",
-    "abs_dc50_censor": "as dc50_censor",
-    "log10_pod": "the point of departure",
-    "pod_censor": "as dc50_censor",
-    "log10_conc_at_dmax": "the dose at the lowest value",
-    "hook": "the rebound from the lowest value to the top dose, in percentage points",
-    "auc": "area between baseline and curve up to the dose at Dmax, in points × log10 units",
-    "top_slope": "slope at the top dose in points per log10 unit; negative while the effect grows",
-}
+READINGS = frozendict(
+    log10_dc50="first dose (log10 M) halfway from the curve's baseline to its lowest value",
+    dc50_censor="−1 where DC50 lies below its value here, +1 above it, 0 where it is measured",
+    dmax="the lowest value, as a positive percentage of vehicle",
+    dmax_censor="+1 where the curve is still falling at the top dose, else 0",
+    effect="the fall from the curve's own baseline, in percentage points",
+    log10_abs_dc50="first dose at which half of the vehicle's signal is gone",
+    abs_dc50_censor="as dc50_censor",
+    log10_dc90="first dose at which 90% of the vehicle's signal is gone",
+    dc90_censor="as dc50_censor",
+    log10_pod="the point of departure",
+    pod_censor="as dc50_censor",
+    log10_window="the span of doses around the lowest value at which half the signal is gone",
+    window_censor="+1 where that span runs past the doses tested, else 0",
+    hill_slope="the slope of the Hill curve that is as steep at DC50",
+    hill_slope_censor="as dc50_censor",
+    log10_conc_at_dmax="the dose at the lowest value",
+    hook="the rebound from the lowest value to the top dose, in percentage points",
+    auc="area between baseline and curve up to the dose at Dmax, in points × log10 units",
+    top_slope="slope at the top dose in points per log10 unit; negative while the effect grows",
+)
 _COUNT = len(READINGS)
 
 BENCHMARK_RESPONSE = 10.0
 """Points by which a curve has left its baseline at the point of departure."""
-FALLING_SLOPE = 5.0
-"""Points per log10 unit above which a curve that ends at its lowest value is still falling."""
+FALLING_SHARE = 0.2
+"""A curve that ends at its lowest value is still falling if it adds this share of its effect a log.
+
+A Hill curve of slope 1 that has come a share f of its way adds ln(10)·(1 − f), so f is under 91%.
+"""
 SPENT = 5.0
 """Percent of the signal below which a curve has nowhere left to fall."""
 DC50_TOLERANCE = 0.15
@@ -47,6 +56,38 @@ def _first_crossing(grid: Array, values: Array, level: float) -> tuple[float, fl
     return grid[-1], 1.0
 
 
+@inner
+def _last_dose_below(
+    grid: Array, values: Array, start: int, way: int, level: float
+) -> tuple[float, bool]:
+    """Going one `way` from `start`, where `values` come back to `level`, and if they never do."""
+    point = start
+    while 0 <= point + way < len(grid):
+        if values[point + way] > level:
+            share = (level - values[point]) / (values[point + way] - values[point])
+            return grid[point] + share * (grid[point + way] - grid[point]), False
+        point += way
+    return grid[point], True
+
+
+@inner
+def _window(grid: Array, values: Array, bottom: int) -> tuple[float, float]:
+    if values[bottom] > -50:
+        return 0.0, 0.0
+    first, is_open_below = _last_dose_below(grid, values, bottom, -1, -50.0)
+    last, is_open_above = _last_dose_below(grid, values, bottom, 1, -50.0)
+    return last - first, 1.0 if is_open_below or is_open_above else 0.0
+
+
+@inner
+def _hill_slope(grid: Array, values: Array, dc50: float, effect: float) -> float:
+    """At its midpoint, a Hill curve of slope n falls by n·ln(10)/4 of its effect a log."""
+    step = grid[1] - grid[0]
+    point = min(int((dc50 - grid[0]) / step), len(grid) - 2)
+    fall = (values[point] - values[point + 1]) / step
+    return 4 * fall / (np.log(10) * effect) if fall > 0 and effect > 0 else 0.0
+
+
 @cached
 def _read_curves(
     grid: Array, curves: Array, baselines: Array, floor: float, rescale: bool
@@ -64,10 +105,10 @@ def _read_curves(
             running += value
             if value < lowest:
                 lowest, bottom, area = value, point, running
-        slope = (values[-1] - values[-2]) / step
+        effect, slope = baseline - lowest, (values[-1] - values[-2]) / step
         limit = floor if lowest > floor - OVERSHOOT else -np.inf
         has_room = limit + SPENT < lowest < baseline - BENCHMARK_RESPONSE
-        falling = bottom == len(grid) - 1 and slope < -FALLING_SLOPE and has_room
+        falling = bottom == len(grid) - 1 and slope < -FALLING_SHARE * effect and has_room
 
         dc50, censor = _first_crossing(grid, values, (baseline + lowest) / 2)
         if lowest >= baseline:
@@ -75,16 +116,19 @@ def _read_curves(
         elif falling and censor == 0:
             furthest, beyond = _first_crossing(grid, values, (baseline + limit) / 2)
             censor = 1.0 if beyond > 0 or furthest - dc50 > DC50_TOLERANCE else 0.0
-        absolute, absolute_censor = _first_crossing(grid, values, -50.0)
-        departure, departure_censor = _first_crossing(grid, values, baseline - BENCHMARK_RESPONSE)
         trapezia = area - (values[0] + lowest) / 2
 
-        out[0, draw], out[1, draw] = dc50, censor
-        out[2, draw], out[3, draw], out[4, draw] = -lowest, falling, baseline - lowest
-        out[5, draw], out[6, draw] = absolute, absolute_censor
-        out[7, draw], out[8, draw] = departure, departure_censor
-        out[9, draw], out[10, draw] = grid[bottom], values[-1] - lowest
-        out[11, draw], out[12, draw] = (bottom * baseline - trapezia) * step, slope
+        found = out[:, draw]
+        found[0], found[1] = dc50, censor
+        found[2], found[3], found[4] = -lowest, falling, effect
+        found[5], found[6] = _first_crossing(grid, values, -50.0)
+        found[7], found[8] = _first_crossing(grid, values, -90.0)
+        found[9], found[10] = _first_crossing(grid, values, baseline - BENCHMARK_RESPONSE)
+        found[11], found[12] = _window(grid, values, bottom)
+        # Past its midpoint a curve is flatter, and one cut short is steep for its effect.
+        found[13], found[14] = _hill_slope(grid, values, dc50, effect), -censor
+        found[15], found[16] = grid[bottom], values[-1] - lowest
+        found[17], found[18] = (bottom * baseline - trapezia) * step, slope
     return out
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from hookfit.curves import Array
+from hookfit.fitting.calls import window_of
 from hookfit.flags import Flag
 from hookfit.pooling.runs import Pool, spaced
 from hookfit.wording import ESTIMATES
@@ -14,6 +15,7 @@ Row = dict[str, Any]
 
 DISAGREEING_FOLD = 3.0
 DISAGREEING_POINTS = 20.0
+"""In percent of the assay's window."""
 
 
 def fold_interval(name: str, log10_fold: Array) -> Row:
@@ -67,7 +69,7 @@ def disagreements(runs: Sequence[Mapping[str, Any]], direction: str) -> list[Fla
     if gap > np.log10(DISAGREEING_FOLD):
         found.append(Flag("runs_disagree_on_potency", direction=direction, fold=10**gap))
     gap = _widest_gap(active, "dmax", "dmax_qualifier", at_least=">", at_most="<")
-    if gap > DISAGREEING_POINTS:
+    if gap > DISAGREEING_POINTS / 100 * window_of(max((row["dmax"] for row in active), default=0)):
         found.append(Flag("runs_disagree_on_depth", direction=direction, points=gap))
     return found
 

@@ -16,6 +16,7 @@ import numpy as np
 import pandas as pd
 
 from hookfit.curves import Array, Curve
+from hookfit.fitting.calls import is_artefact
 from hookfit.models.base import Draws
 from hookfit.pooling.variation import DRAWS, Variation, learn_variation, mirrored_normals
 from hookfit.settings import CHAINS, RunPriors
@@ -103,6 +104,9 @@ class Pool(Mapping[str, Draws]):
         each = [self.estimates(position) for position in positions]
         if len(self.runs) == 1:
             return each[0]
+        # A dim row or an impossible level would spoil the runs that are sound.
+        if sound := [at for at, draws in enumerate(each) if not is_artefact(draws)]:
+            positions, each = [positions[at] for at in sound], [each[at] for at in sound]
         runs = {name: np.array([spaced(draws[name]) for draws in each]) for name in each[0]}
         run_index, rng = self._run_index[positions], self._rng(compound, "draws")
 
@@ -116,6 +120,8 @@ class Pool(Mapping[str, Draws]):
         dmax = (weights * runs["dmax"]).sum(axis=0) + size * noise
         pooled["dmax"] = np.minimum(dmax, ceiling) if self.curves[0].direction == "down" else dmax
         pooled["effect"] = pooled["dmax"] + (weights * (runs["effect"] - runs["dmax"])).sum(axis=0)
+        if "seconded_effect" in runs:
+            pooled["seconded_effect"] = np.full(DRAWS, _seconded(runs))
 
         # A run in which the compound did nothing has no doses to give.
         status = self._status[positions]
@@ -145,6 +151,12 @@ class Pool(Mapping[str, Draws]):
 
 def _in_turn(values: Array) -> Array:
     return values[np.arange(DRAWS) % len(values), np.arange(DRAWS)]
+
+
+def _seconded(runs: Draws) -> float:
+    """An effect that rests on one well in each of two runs rests on two wells."""
+    effects = np.sort(np.median(runs["effect"], axis=1))
+    return float(max([runs["seconded_effect"].max(), *effects[-2:-1]]))
 
 
 def _beyond_bounds(values: Array, censor: Array) -> Array:

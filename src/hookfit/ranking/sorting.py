@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from hookfit.curves import Array, Direction
 from hookfit.errors import InputError
-from hookfit.fitting.calls import call_activity
+from hookfit.fitting.calls import call_activity, is_suspect
 from hookfit.models.base import Draws
 from hookfit.ranking.ranks import Ranking
 from hookfit.ranking.scores import Desirability, Scale, Score, choose_score
@@ -23,7 +23,7 @@ _FEWEST_DRAWS, _MOST_DRAWS, _BUDGET = 500, 4000, 20_000_000
 _BLOCK = 500_000
 
 # A draw is sorted by its tier first. Those without an effect have no DC50 to score.
-_ACTIVE, _DOUBTFUL, _NO_EFFECT, _INACTIVE = range(4)
+_ACTIVE, _DOUBTFUL, _NO_EFFECT, _SUSPECT, _INACTIVE = range(5)
 
 
 def rank_draws(
@@ -139,6 +139,7 @@ def _line_up(
     names = sorted(compounds)
     count = int(np.clip(_BUDGET // max(len(names), 1), _FEWEST_DRAWS, _MOST_DRAWS))
     status: list[str] = []
+    suspect = np.zeros(len(names), bool)
     kept = {key: np.empty((0, count), np.float32) for key in ("effect", *estimates)}
     lengths = np.empty(len(names), int)
     for row, name in enumerate(names):
@@ -154,6 +155,7 @@ def _line_up(
                 raise InputError(f"{name!r} cannot be ranked: it needs finite draws of {estimate}.")
             table[row, : lengths[row]] = _thin(values, count)
         status.append(call_activity(draws, threshold)[0])
+        suspect[row] = is_suspect(draws, threshold)
 
     count = int(lengths.min(initial=count))
     for row in np.flatnonzero(lengths > count).tolist():
@@ -166,6 +168,8 @@ def _line_up(
     tiers[calls == "inactive"] = _INACTIVE
     tiers[doubtful] = _ACTIVE if trust_inconclusive else _DOUBTFUL
     tiers[doubtful[:, None] & (lined_up["effect"] < threshold)] = _NO_EFFECT
+    if not trust_inconclusive:
+        tiers[doubtful & suspect] = _SUSPECT
     return _Field(names, status, lined_up, tiers)
 
 
