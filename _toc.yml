@@ -28,6 +28,8 @@ parts:
       - file: book/manual/plates
       - file: book/manual/results
       - file: book/manual/ranking
+      - file: book/manual/comparisons
+      - file: book/manual/weekly
       - file: book/manual/design
       - file: book/manual/troubleshooting
       - file: book/manual/screen-model

@@ -1,6 +1,5 @@
-"""A study's table in data/studies/, with the seed and the source that made it."""
+"""A study's table in data/studies/, with the seed and settings that made it."""
 
-import hashlib
 import json
 from pathlib import Path
 from typing import Any
@@ -16,13 +15,13 @@ def write_table(name: str, table: pd.DataFrame, *, seed: int, **settings: Any) -
     FOLDER.mkdir(parents=True, exist_ok=True)
     path = FOLDER / f"{name}.csv"
     table.to_csv(path, index=False, float_format="%.6g", lineterminator="\n")
-    record = {"seed": seed, "source_hash": source_hash(), **settings}
+    record = {"seed": seed, **settings}
     path.with_suffix(".json").write_text(json.dumps(record, indent=1) + "\n", encoding="utf-8")
     return path
 
 
 def read_table(name: str) -> pd.DataFrame:
-    """A saved table. Its `attrs` hold the seed, the source hash and the other settings."""
+    """A saved table. Its `attrs` hold the seed and the other settings."""
     table = pd.read_csv(FOLDER / f"{name}.csv")
     table.attrs = json.loads((FOLDER / f"{name}.json").read_text(encoding="utf-8"))
     return table
@@ -30,16 +29,4 @@ def read_table(name: str) -> pd.DataFrame:
 
 def origin(table: pd.DataFrame) -> str:
     """A sentence for the chapter that shows a saved table."""
-    return (
-        f"Precomputed by `make studies` with seed {table.attrs['seed']}, "
-        f"from source `{table.attrs['source_hash']}`."
-    )
-
-
-def source_hash() -> str:
-    """Identifies the library, the Stan programs and the studies as they stand."""
-    digest = hashlib.sha256()
-    for pattern in ("src/**/*.py", "stan/**/*.stan*", "studies/*.py"):
-        for path in sorted(ROOT.glob(pattern)):
-            digest.update(path.relative_to(ROOT).as_posix().encode() + b"\0" + path.read_bytes())
-    return digest.hexdigest()[:12]
+    return f"Precomputed by `make studies` with seed {table.attrs['seed']}."
