@@ -12,12 +12,18 @@ def test_the_committed_files_are_what_the_recipes_give():
     assert committed == simulate_files()
 
 
-@pytest.mark.parametrize("name", examples.NAMES)
+@pytest.mark.parametrize("name", ["screen", "nine-compounds"])
 def test_an_example_reads_with_no_options_and_its_wells_reach_the_true_depth(name):
     truth, curves = examples.truth(name), read(examples.path(name)).curves()
     assert {curve.compound for curve in curves} == set(truth.index)
     errors = [-np.sort(c.response)[1] - truth.loc[c.compound, "dmax"] for c in curves]
     assert np.median(np.abs(errors)) < 5
+
+
+def test_the_rescue_example_has_a_curve_of_the_true_depth_for_each_condition():
+    curves = read(examples.path("rescue"), by="cotreatment").curves()
+    depths = {f"{c.compound}, {c.group[0][1]}": -c.dose_medians[-2:].mean() for c in curves}
+    assert depths == pytest.approx(examples.truth("rescue").dmax.to_dict(), abs=8)
 
 
 def test_the_nine_follow_the_papers_description():

@@ -1,7 +1,7 @@
 """Simulated example data, with the true values behind it.
 
 `screen` is 24 compounds on two 384-well plates, as raw signal. `nine-compounds` stands in for
-the paper's nine compounds, which are not public.
+the paper's nine compounds, which are not public. `rescue` is one degrader under four conditions.
 """
 
 from pathlib import Path
@@ -10,7 +10,7 @@ lazy import pandas as pd
 
 from hookfit.errors import InputError
 
-NAMES = ("screen", "nine-compounds")
+NAMES = ("screen", "nine-compounds", "rescue")
 
 _IN_WHEEL = Path(__file__).with_name("data")
 FOLDER = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[3] / "data" / "examples"

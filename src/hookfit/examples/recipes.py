@@ -88,6 +88,29 @@ def _screen(rng: np.random.Generator) -> tuple[pd.DataFrame, dict[str, Truth]]:
     return pd.DataFrame(rows, columns=columns), truths
 
 
+def _rescue(rng: np.random.Generator) -> tuple[pd.DataFrame, dict[str, Truth]]:
+    """One degrader under four conditions, each with vehicle wells of its own."""
+    effects = {
+        "alone": hill(90, -7.8),
+        "ligand excess": hill(88, -6.5),
+        "MLN4924": hill(38, -7.7),
+        "CRBN knock-out": hill(0, -7.8),
+    }
+    doses_nm = np.array([0.316, 1, 3.16, 10, 31.6, 100, 316, 1000, 3160, 10_000])
+    log10_conc, noise = np.log10(doses_nm) - 9, Noise(sd=5, floor=0.4)
+    rows, truths = [], {}
+    for condition, effect in effects.items():
+        truth = Truth("sigmoid", effect, lowest=log10_conc[0], highest=log10_conc[-1])
+        truths[f"SIM-PROTAC, {condition}"] = truth
+        curve = measure(truth, noise, rng, doses=log10_conc, replicates=3, controls=8)
+        wells = [("DMSO", 0.0, change) for change in curve.controls]
+        wells += [("SIM-PROTAC", *w) for w in zip(doses_nm.repeat(3), curve.response, strict=True)]
+        rows += [(name, condition, nm, round(400 * (100 + change))) for name, nm, change in wells]
+    return pd.DataFrame(
+        rows, columns=["compound", "cotreatment", "concentration_nM", "signal"]
+    ), truths
+
+
 def truth_table(truths: Mapping[str, Truth]) -> pd.DataFrame:
     """True values, a row a compound."""
     rows = [(name, t.shape, t.log10_dc50, t.dmax, t.hook) for name, t in truths.items()]
@@ -98,7 +121,11 @@ def truth_table(truths: Mapping[str, Truth]) -> pd.DataFrame:
 def simulate_files() -> dict[str, str]:
     """The text of every example file, by its name."""
     files = {}
-    for name, recipe in (("screen", _screen), ("nine-compounds", _nine_compounds)):
+    for name, recipe in (
+        ("screen", _screen),
+        ("nine-compounds", _nine_compounds),
+        ("rescue", _rescue),
+    ):
         wells, truths = recipe(np.random.default_rng(SEED))
         true_values = truth_table(truths).round(3)
         files[path(name).name] = wells.to_csv(index=False, lineterminator="\n", float_format="%g")
