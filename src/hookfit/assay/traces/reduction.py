@@ -32,7 +32,7 @@ _LEAST_START = 0.2
 NO_CELLS = f"it starts with under {_LEAST_START:.0%} of the vehicle's signal"
 
 
-def is_raw(wells: pd.DataFrame, reads: pd.DataFrame) -> bool:
+def is_divisible(wells: pd.DataFrame, reads: pd.DataFrame) -> bool:
     """Vehicle that is always above 0 can be divided by, whether or not it was before."""
     vehicle = reads.signal[reads.trace.isin(wells.trace[wells.role == "vehicle"])]
     return len(vehicle) > 0 and bool((vehicle > 0).mean() > 0.99)
@@ -43,7 +43,7 @@ def reduce_traces(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The wells, with `signal` as percent of vehicle at their deepest, and `Assay.traces`."""
     if scale != "signal":
-        reads = reads.assign(signal=100 + to_change(reads.signal.to_numpy(), scale))
+        reads = _as_percent(reads, wells, scale)
     sign = 1 if inputs.options.direction == "down" else -1
     # A read that is out of range away from the effect is only a gap in the trace.
     reads = reads[reads.bound != sign]
@@ -78,6 +78,17 @@ def describe(traces: pd.DataFrame, direction: str) -> str:
         f"Readings are a time course of {count(reads, 'read')} to {hours:.3g} h. Each is a share "
         "of its plate's vehicle at that time, and each well counts once, at its "
         f"{'deepest' if direction == 'down' else 'highest'}."
+    )
+
+
+def _as_percent(reads: pd.DataFrame, wells: pd.DataFrame, scale: str) -> pd.DataFrame:
+    """Normalised reads as percent of vehicle. A well's last read shows if they were fractions."""
+    last = reads.groupby("trace").signal.last()
+    gain = (wells.signal / wells.trace.map(last)).groupby(wells.origin).transform("median")
+    gain = reads.trace.map(gain.groupby(wells.trace).first()).fillna(1)
+    return reads.assign(
+        signal=100 + to_change((reads.signal * gain).to_numpy(), scale),
+        bound=-reads.bound if scale == "degradation" else reads.bound,
     )
 
 
