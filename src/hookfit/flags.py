@@ -60,6 +60,27 @@ KINDS = frozendict(
         "Any effect that it has at those doses is missed. Repeat it with vehicle wells.",
     ),
     no_wells=Kind("not fitted", "every well was left out ({reasons})", _REMEASURE),
+    # From a time course
+    recovers=Kind(
+        "recovers",
+        "recovers ({percent:.0f}% of the effect at {dose} is gone by the last read)",
+        "Check its stability in medium; a late end point would understate it.",
+    ),
+    unfinished_in_time=Kind(
+        "still growing",
+        "the effect is still growing late in the time course",
+        "Read for longer to reach its {depth}.",
+    ),
+    faster_than_reads=Kind(
+        "faster than the reads",
+        "most of the effect comes before the read at {hours:.2g} h, so its rate is a bound",
+        "Read sooner and more often to measure its rate.",
+    ),
+    acted_before_first_read=Kind(
+        "acted before the first read",
+        "it had acted before the first read, so it has no rate and no correction for cells",
+        "Count time from dosing, and check that it does not itself change the signal.",
+    ),
     # From the sampler
     not_fitted=Kind("not fitted", "not fitted: {reason}", _REMEASURE),
     not_converged=Kind("not converged", "not converged (R-hat {r_hat:.3f}, ESS {ess:.0f})"),

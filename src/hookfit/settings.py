@@ -6,7 +6,7 @@ and the report's notebook all take their options from these fields.
 
 import inspect
 from annotationlib import Format
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, get_args
@@ -105,8 +105,19 @@ class Analysis:
         "A compound to compare the others with, and to follow across runs.", "NAME"
     )
     primary: str | None = option("The --by value that the others are compared with.", "VALUE")
+    at: Sequence[float] = option(
+        "A time at which to report a time course.", "HOURS", kind=float, repeatable=True
+    )
 
     def __post_init__(self) -> None:
+        given = (
+            self.at if isinstance(self.at, Iterable) and not isinstance(self.at, str) else [self.at]
+        )
+        try:
+            hours = {float(time) for time in given if time not in (None, "")}
+        except TypeError, ValueError:
+            raise InputError(f"at is {self.at!r}; give hours as numbers, such as 6.") from None
+        object.__setattr__(self, "at", tuple(sorted(hours)))
         if not 0 <= self.alpha <= 1:
             raise InputError(
                 f"alpha is {self.alpha}; give a weight from 0 (Dmax alone) to 1 (DC50 alone)."

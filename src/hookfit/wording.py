@@ -9,6 +9,8 @@ Row = Mapping[str, Any]
 
 ENDS = ("", "_lo", "_hi")
 """What follows an estimate's column name for its median, and for the ends of its 95% interval."""
+_SUFFIXES = frozendict({"nM": "_nm", "h": "_h", "/h": "_per_h"})
+_AFTER_A_NUMBER = frozendict({"fold": "-fold", "h": " h", "/h": "/h"})
 _UNITS = ("fM", "pM", "nM", "µM", "mM", "M")
 
 
@@ -39,7 +41,7 @@ class Estimate(NamedTuple):
 
     name: str
     label: str
-    unit: Literal["nM", "%", "fold", ""]
+    unit: Literal["nM", "%", "fold", "h", "/h", ""]
     pooling: Literal["dose", "depth", "shape"]
     may_be_bound: bool = False
     needs_effect: bool = False
@@ -57,7 +59,7 @@ class Estimate(NamedTuple):
     @property
     def column(self) -> str:
         """The column of its median."""
-        return f"{self.name}_nm" if self.unit == "nM" else self.name
+        return self.name + _SUFFIXES.get(self.unit, "")
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -90,7 +92,7 @@ class Estimate(NamedTuple):
         if self.unit == "%":
             return format_percent(value)
         number = format_number(value)
-        return f"{number}-fold" if number and self.unit == "fold" else number
+        return number and number + _AFTER_A_NUMBER.get(self.unit, "")
 
 
 _DECLARED = (
@@ -108,6 +110,17 @@ _DECLARED = (
 )
 ESTIMATES = frozendict({estimate.name: estimate for estimate in _DECLARED})
 """In the order of the summary's columns. `fitting.estimates` reads each off the drawn curves."""
+_OF_TIME_COURSES = (
+    Estimate("rate", "Greatest rate", "/h", "depth", may_be_bound=True, needs_effect=True),
+    Estimate(
+        "rate50", "Dose for half that rate", "nM", "dose", may_be_bound=True, needs_effect=True
+    ),
+    Estimate("time_to_dmax", "Time to {depth}", "h", "shape", may_be_bound=True, needs_effect=True),
+    Estimate("recovery", "Recovery", "%", "shape", needs_effect=True),
+)
+TIME_COURSE = frozendict({estimate.name: estimate for estimate in _OF_TIME_COURSES})
+"""What `kinetics` adds for wells that were read at several times."""
+_EVERY = ESTIMATES | TIME_COURSE
 
 
 def format_dose(nm: float, digits: int = 2) -> str:
@@ -163,7 +176,7 @@ def interval(row: Row, estimate: str) -> tuple[float, float, float]:
 
     They are NaN in results that were stored before hookfit had that estimate.
     """
-    median, low, high = (row.get(ESTIMATES[estimate].column + end, math.nan) for end in ENDS)
+    median, low, high = (row.get(_EVERY[estimate].column + end, math.nan) for end in ENDS)
     return median, low, high
 
 
@@ -172,7 +185,7 @@ def describe(row: Row, estimate: str) -> tuple[str, str]:
 
     A bound has no interval, because the true value may lie anywhere beyond it.
     """
-    value, low, high = map(ESTIMATES[estimate].show, interval(row, estimate))
+    value, low, high = map(_EVERY[estimate].show, interval(row, estimate))
     if value and (bound := qualifier(row, estimate)):
         return f"{bound} {value}", ""
     if not (low and high):

@@ -10,8 +10,9 @@ from hookfit.assay.cells.files import Inputs
 from hookfit.assay.gathering import gather
 from hookfit.assay.options import ReadOptions, Source, listed
 from hookfit.assay.plates.maps import check_mapped_wells
-from hookfit.assay.reads import check_one_time, choose_read
+from hookfit.assay.reads import choose_read
 from hookfit.assay.second_reads import divide, pair_reads
+from hookfit.assay.traces.reads import find_times, separate_reads
 from hookfit.assay.wells.assay import Assay
 from hookfit.assay.wells.rescaling import undo_logarithms
 from hookfit.assay.wells.roles import assign_roles
@@ -40,8 +41,7 @@ def read(*sources: Source | Sequence[Source], **keywords: Any) -> Assay:
             raise InputError(f"An input is a {type(source).__name__}; give a path or a DataFrame.")
     inputs = Inputs(options, [*given, *options.layout, *apart])
     wells = undo_logarithms(assign_roles(gather(given, inputs), options), inputs)
-    wells = choose_read(pair_reads(wells, inputs), inputs)
+    wells = choose_read(pair_reads(find_times(wells, inputs), inputs), inputs)
     check_mapped_wells(wells)
     wells = divide(wells, inputs)
-    check_one_time(wells)
-    return tidy(wells, inputs)
+    return tidy(*separate_reads(wells, inputs), inputs)

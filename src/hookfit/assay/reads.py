@@ -155,17 +155,6 @@ def _check_one_read(wells: pd.DataFrame) -> None:
             )
 
 
-def check_one_time(wells: pd.DataFrame) -> None:
-    """Refuse wells that were read at several times."""
-    timed = wells[wells.time_h.notna()]
-    if timed.duplicated(["plate", "well", "read"]).any():
-        name = f"{timed.read.iloc[0]} at {timed.time_h.max():.3f}".rstrip("0").rstrip(".").lstrip()
-        raise InputError(
-            f"{timed.source.iloc[0]}: the wells were read at {timed.time_h.nunique()} times "
-            f"({_times(timed)}). Choose one, as in --read {quoted(name + ' h')}."
-        )
-
-
 def _reads_by_plate(wells: pd.DataFrame) -> dict[str, list[str]]:
     reads: dict[str, list[str]] = {}
     for plate, read in wells.loc[wells.read != "", ["plate", "read"]].drop_duplicates().to_numpy():

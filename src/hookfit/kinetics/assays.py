@@ -83,4 +83,6 @@ def assay_of_rates(assay: Assay) -> Assay:
 
 def _with_response(assay: Assay, response: pd.Series, why: str, bound: pd.Series | int) -> Assay:
     left_out = assay.wells.left_out.mask((assay.wells.left_out == "") & response.isna(), why)
-    return replace(assay, wells=assay.wells.assign(response=response, left_out=left_out, bound=bound))
+    return replace(
+        assay, wells=assay.wells.assign(response=response, left_out=left_out, bound=bound)
+    )

@@ -33,7 +33,9 @@ def time_course_rows(
     samples = assay.wells.assign(scale=rate_scales(assay))
     samples = samples[(samples.role == "sample") & (samples.left_out == "")]
     wells_of = dict(iter(samples.groupby(keys)))
-    fitted = {} if rates is None else {tuple(r[k] for k in keys): r for r in rates.to_dict("records")}
+    fitted = (
+        {} if rates is None else {tuple(r[k] for k in keys): r for r in rates.to_dict("records")}
+    )
     rows: dict[tuple[str, ...], dict[str, Any]] = {}
     for row in summary.to_dict("records"):
         key = tuple(row[name] for name in keys)
@@ -53,7 +55,9 @@ def time_course_rows(
             if key[:-1] == group and BEST_DOSE in row
         }
         for name in TIMINGS:
-            for compound, draws in draw_timing(members, best, name, np.random.default_rng(seed)).items():
+            for compound, draws in draw_timing(
+                members, best, name, np.random.default_rng(seed)
+            ).items():
                 ends = np.quantile(draws, [0.5, 0.025, 0.975])
                 rows[*group, compound] |= {name + end: v for end, v in zip(ENDS, ends, strict=True)}
     traces = assay.traces.set_index("trace")
@@ -75,7 +79,10 @@ def _rates(fit: dict[str, Any], scale: float) -> dict[str, Any]:
     """The top of the curve of rates is the greatest rate, and its midpoint the dose for half."""
     row = {"rate_qualifier": fit["dmax_qualifier"], "rate50_qualifier": fit["dc50_qualifier"]}
     for end in ENDS:
-        row |= {f"rate_per_h{end}": fit[f"dmax{end}"] * scale, f"rate50_nm{end}": fit[f"dc50_nm{end}"]}
+        row |= {
+            f"rate_per_h{end}": fit[f"dmax{end}"] * scale,
+            f"rate50_nm{end}": fit[f"dc50_nm{end}"],
+        }
     return row
 
 

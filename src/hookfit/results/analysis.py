@@ -12,6 +12,7 @@ from hookfit.assay.options import ReadOptions
 from hookfit.curves import Curve
 from hookfit.engines import choose_engine
 from hookfit.errors import InputError
+from hookfit.kinetics.assays import choose_times
 from hookfit.models import get_model
 from hookfit.pooling.runs import group_key, natural_key, pool_groups
 from hookfit.results.options import OPTIONS, given_for
@@ -20,6 +21,7 @@ from hookfit.results.provenance import describe_request, record_provenance
 from hookfit.results.results import Results, unknown_compound
 from hookfit.results.selectivity import choose_primary
 from hookfit.results.summary import RESERVED, run_rows, runs_table, summary_table
+from hookfit.results.time_courses import add_time_course
 from hookfit.screening.fits import fit_curves
 from hookfit.settings import Analysis, Running, RunPriors, Settings, takes_options
 from hookfit.store.chunks import FitStore
@@ -50,6 +52,7 @@ def fit(
     folder = None if running.out is None else Folder(running.out, overwrite=running.overwrite)
     assay, curves = _gather(matching_files(data), given_for(ReadOptions, options), folder)
     _check(curves, analysis)
+    times = choose_times(assay, analysis.at)
 
     request = describe_request(curves, settings, analysis)
     inputs = assay.inputs if assay else {}
@@ -66,6 +69,10 @@ def fit(
             assay=assay,
             provenance=record_provenance(inputs, settings, analysis, running.command),
         )
+        if assay and times:
+            record = add_time_course(
+                record, assay, times, lambda own: analyse(own, settings, analysis, store, running)
+            )
         results = Results(record, store)
         if folder:
             results.write_into(folder, protocol_text(data, options, folder.path))

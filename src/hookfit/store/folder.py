@@ -24,7 +24,7 @@ from hookfit.store.keys import ANY_DIGEST, digest
 MANIFEST = "hookfit.json"
 DRAWS = "draws"
 NOTES = "summary_notes.txt"
-_TABLES = ("summary", "runs", "variation", "drift", "selectivity", "plate_qc", "left_out")
+_TABLES = ("summary", "times", "runs", "variation", "drift", "selectivity", "plate_qc", "left_out")
 FILES = (NOTES, *(f"{name}.csv" for name in _TABLES))
 """All that a fit may write for people to read."""
 REPORT_FILES = ("report", "results.xlsx", "figures")

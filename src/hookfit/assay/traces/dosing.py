@@ -51,7 +51,9 @@ def had_acted(samples: pd.DataFrame, cells: float) -> Array:
         noise = cells / np.sqrt(doses.wells)
         is_clear = beyond > np.maximum(_ROW_EFFECT, 3 * noise)
         # The top dose has no neighbour above it, so it must be twice as clear.
-        at_top = doses.wells.iloc[-1] > 1 and beyond.iloc[-1] > 2 * max(_ROW_EFFECT, 3 * noise.max())
+        at_top = doses.wells.iloc[-1] > 1 and beyond.iloc[-1] > 2 * max(
+            _ROW_EFFECT, 3 * noise.max()
+        )
         acted[compound] = at_top or (is_clear & is_clear.shift(fill_value=False)).any()
         moves[compound] = not acted[compound] and doses.moved.max() > _ROW_EFFECT
     # Where this is the rule, it is true of the weak compounds too, though they cannot show it.

@@ -57,7 +57,9 @@ def reduce_traces(
             name = name_plates(plate, by)
             shares = _correct(plate, own, name, scale == "signal")
             numbers, courses = _reduce_plate(plate, shares, sign, name, inputs.notes)
-            reduced.append(numbers.assign(bound=-sign * plate.trace.isin(own.trace[own.bound != 0])))
+            reduced.append(
+                numbers.assign(bound=-sign * plate.trace.isin(own.trace[own.bound != 0]))
+            )
             traces.append(courses)
     if (wells.role == "max").any():
         inputs.notes.append("Maximal-effect controls change over time too, so they set no floor.")

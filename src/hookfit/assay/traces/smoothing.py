@@ -62,7 +62,9 @@ def _terms(hours: Array, last: float, speed: float, lag: float) -> Array:
     order = np.arange(_WAVES) + 0.5
     place = np.log1p(3 * hours / last) / np.log(4) / 1.25
     waves = np.sin(np.pi * np.outer(place, order)) / (2 * order) ** 2
-    return np.column_stack([np.ones(len(hours)), approach, faster, later, approach[:, None] * waves])
+    return np.column_stack(
+        [np.ones(len(hours)), approach, faster, later, approach[:, None] * waves]
+    )
 
 
 def smooth_traces(shares: Shares, families: np.ndarray, cells: float) -> Smooth:

@@ -36,6 +36,9 @@ class Assay:
         notes: What was read and skipped, and what was assumed.
         inputs: The SHA-256 of each input, by name.
         qc: One row a plate (within the `by` columns and `run`).
+        traces: For a time course, a row for each `trace` (a column of `wells`) and `time_h`: the
+            corrected read as `response`, and its `smoothed` value. In `wells`, `signal` is then
+            percent of vehicle at the well's deepest.
     """
 
     wells: pd.DataFrame
@@ -45,6 +48,7 @@ class Assay:
     notes: tuple[str, ...] = ()
     inputs: dict[str, str] = field(default_factory=dict)
     qc: pd.DataFrame = field(default_factory=pd.DataFrame)
+    traces: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     def __post_init__(self) -> None:
         missing = {name: value for name, value in _LATER_COLUMNS.items() if name not in self.wells}
@@ -56,6 +60,11 @@ class Assay:
             f"<Assay: {samples.compound.nunique():,} compounds, {len(self.wells):,} wells "
             f"({len(self.left_out):,} left out), {len(self.qc):,} plates. {self.scale}>"
         )
+
+    @property
+    def is_time_course(self) -> bool:
+        """Whether the same wells were read at several times."""
+        return len(self.traces) > 0
 
     @property
     def left_out(self) -> pd.DataFrame:

@@ -5,6 +5,7 @@ import pandas as pd
 from hookfit.assay.cells.files import Inputs
 from hookfit.assay.cells.text import quoted, some
 from hookfit.assay.tables.roles import EXTRA
+from hookfit.assay.traces import reduction
 from hookfit.assay.wells import bounds, checks, columns, grouping, qc
 from hookfit.assay.wells.assay import Assay
 from hookfit.assay.wells.baselines import level_series
@@ -30,19 +31,34 @@ _COLUMNS = (
 )
 
 
-def tidy(wells: pd.DataFrame, inputs: Inputs) -> Assay:
-    """Group, check and normalise wells that have one reading each."""
+def tidy(wells: pd.DataFrame, reads: pd.DataFrame | None, inputs: Inputs) -> Assay:
+    """Group, check and normalise wells, which have one reading each or a time course of `reads`."""
     options = inputs.options
     # The table has its own plate and run columns, so groups by those are headed Plate and Run.
     shown = [name.title() if name in ("plate", "run") else name for name in options.by]
-    if taken := [name for name in shown if name in ("compound", *_COLUMNS, *qc.COLUMNS)]:
+    if taken := [
+        name
+        for name in shown
+        if name
+        in (
+            "compound",
+            *_COLUMNS,
+            *qc.COLUMNS,
+            *(() if reads is None else ("time_h", *reduction.COLUMNS)),
+        )
+    ]:
         raise InputError(f"--by {taken[0]}: hookfit uses that name itself. Rename the column.")
     wells, by = _group(wells, inputs)
-    wells, scale = _settle_scale(wells, by, inputs)
+    is_divisible = reads is not None and reduction.is_divisible(wells, reads)
+    wells, scale = (wells, "signal") if is_divisible else _settle_scale(wells, by, inputs)
     is_raw = scale == "signal"
     checks.check_wells_are_distinct(wells, by, is_raw)
     wells = grouping.share_controls(wells, by, is_raw)
     wells["unit"] = grouping.group_ids(wells, [*by, "run", "plate"])
+    traces = pd.DataFrame()
+    if reads is not None:
+        wells, traces = reduction.reduce_traces(wells, reads, by, scale, inputs)
+        scale, is_raw = "remaining", False
 
     if is_raw:
         bounds.check_bounded_controls(wells, by, inputs.notes)
@@ -62,13 +78,16 @@ def tidy(wells: pd.DataFrame, inputs: Inputs) -> Assay:
     inputs.notes += [f"Wells left out, {quoted(why)}: {n:,}." for why, n in reasons[:10].items()]
     names = dict(zip(by, shown, strict=True))
     return Assay(
-        wells[["compound", *by, *_COLUMNS]].rename(columns=names).infer_objects(),
+        wells[["compound", *by, *_COLUMNS, *(reduction.COLUMNS if len(traces) else ())]]
+        .rename(columns=names)
+        .infer_objects(),
         tuple(shown),
         options.direction,
-        sentence,
+        reduction.describe(traces, options.direction) if len(traces) else sentence,
         tuple(dict.fromkeys(inputs.notes)),
         inputs.hashes,
         judged.rename(columns=names).infer_objects(),
+        traces=traces,
     )
 
 
