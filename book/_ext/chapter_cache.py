@@ -1,26 +1,25 @@
-"""Run a chapter through papermill, unless nothing that it used last time has changed."""
+"""Run a chapter through papermill, unless the hash of its inputs is that of its last run."""
 
 import hashlib
 import json
 import os
-import re
 import sys
 import time
-from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from importlib.metadata import distributions
-from importlib.util import source_from_cache
 from pathlib import Path
 from typing import Any
 
 import nbformat
 from nbformat import NotebookNode
 
+from hookfit import datasets
 from hookfit.notebooks import run_notebook
 
-TRACE = Path(__file__).parent / "trace"
-STAN_INCLUDE = re.compile(r"""^\s*#include\s+["<]?([^\s">]+)""", re.MULTILINE)
+INPUTS = ("src/**/*", "stan/**/*", "studies/**/*", "data/**/*", "book/**/*.py")
+"""All that a chapter can read in the project."""
 
 
 @dataclass(frozen=True)
@@ -37,56 +36,18 @@ class Chapter:
         return self.folder / self.source.name
 
     @property
-    def _record(self) -> Path:
-        return self.executed.with_suffix(".json")
-
-    def _last_run(self) -> dict[str, Any]:
-        done = self._record.exists() and self.executed.exists()
-        return json.loads(self._record.read_text()) if done else {}
-
-    def reason_to_run(self) -> str | None:
-        """What has changed since the last successful run, if anything."""
-        last = self._last_run()
-        if not last:
-            return "not yet run"
-        for name, value in self._recipe().items():
-            if last[name] != value:
-                return f"its {name} changed"
-        for path, fingerprint in last["paths"].items():
-            if _fingerprint(self.root / path) != fingerprint:
-                return f"{path} changed"
-        for name, available in last["datasets"].items():
-            if is_available(name) != available:
-                return f"{name} is {'no longer' if available else 'now'} available"
-        return None
+    def is_current(self) -> bool:
+        done = self._stamp.exists() and self.executed.exists()
+        return done and self._stamp.read_text() == self._inputs
 
     def run(self) -> float:
-        """Execute the chapter, record what it read, and return the seconds that it took."""
-        self.folder.mkdir(parents=True, exist_ok=True)
-        self._record.unlink(missing_ok=True)
-        log = self.executed.with_suffix(".trace")
-        log.write_text("")
-        recipe, started = self._recipe(), time.time()
-        search = [TRACE, self.root / "src", self.root, os.environ.get("PYTHONPATH")]
-        env = {
-            "PYTHONPATH": os.pathsep.join(str(path) for path in search if path),
-            "HOOKFIT_TRACE_ROOT": str(self.root),
-            "HOOKFIT_TRACE_LOG": str(log),
-        }
+        """Execute the chapter, and return the seconds that it took."""
+        inputs, started = self._inputs, time.time()
+        self._stamp.unlink(missing_ok=True)
+        search = [self.root / "src", self.root, os.environ.get("PYTHONPATH")]
+        env = {"PYTHONPATH": os.pathsep.join(str(path) for path in search if path)}
         run_notebook(self.source, self.executed, self.parameters, cwd=self.root, env=env)
-        entries = [json.loads(line) for line in log.read_text().splitlines()]
-        log.unlink()
-        opened = [self.root / name for kind, name, _ in entries if kind == "path"]
-        paths = {self._as_input(path) for found in opened for path in self._with_includes(found)}
-        # A parameter may name a file outside the project.
-        paths |= {v for v in self.parameters.values() if isinstance(v, str) and Path(v).is_file()}
-        record = recipe | {
-            "paths": {p: _fingerprint(self.root / p, started) for p in sorted(filter(None, paths))},
-            "datasets": {name: found for kind, name, found in entries if kind == "dataset"},
-        }
-        draft = self._record.with_suffix(".tmp")
-        draft.write_text(json.dumps(record, indent=1))
-        draft.replace(self._record)
+        self._stamp.write_text(inputs)
         return time.time() - started
 
     def with_outputs(self) -> NotebookNode:
@@ -105,60 +66,48 @@ class Chapter:
         notebook.metadata.language_info = executed.metadata.language_info
         return notebook
 
-    def _recipe(self) -> dict[str, str]:
+    @property
+    def _stamp(self) -> Path:
+        return self.executed.with_suffix(".sha256")
+
+    @cached_property
+    def _inputs(self) -> str:
         code = [cell.source for cell in _code_cells(nbformat.read(self.source, as_version=4))]
-        parts = {"code": code, "parameters": self.parameters, "environment": _environment()}
-        return {name: _digest(json.dumps(part).encode()) for name, part in parts.items()}
-
-    def _with_includes(self, path: Path) -> Iterator[Path]:
-        yield path
-        if path.suffix.startswith(".stan") and path.is_file():
-            for name in STAN_INCLUDE.findall(path.read_text(encoding="utf-8")):
-                for folder in {path.parent, self.root / "stan"}:
-                    yield from self._with_includes(folder / name)
-
-    def _as_input(self, path: Path) -> str | None:
-        """The source or data file behind a path that was opened; `None` for a by-product."""
-        if path.suffix == ".pyc" and path.parent.name == "__pycache__":
-            path = Path(source_from_cache(str(path)))
-        parts = path.relative_to(self.root).parts
-        if any(part.startswith(".") or part in ("_build", "__pycache__") for part in parts):
-            return None
-        return None if path.is_relative_to(sys.prefix) else "/".join(parts)
+        # A parameter may name a file outside the project.
+        named = [self.root / value for value in self.parameters.values() if isinstance(value, str)]
+        files = [_file_hash(path) for path in named if path.is_file()]
+        inputs = [code, self.parameters, files, _shared_inputs(self.root)]
+        return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()
 
 
 @cache
-def is_available(name: str) -> bool:
-    from hookfit.datasets import DataUnavailable, fetch
+def _shared_inputs(root: Path) -> list[Any]:
+    """The project's files, the installed software, and which public data can be had."""
+    files = {
+        path.relative_to(root).as_posix(): _file_hash(path)
+        for pattern in INPUTS
+        for path in sorted(root.glob(pattern))
+        if path.is_file() and "__pycache__" not in path.parts
+    }
+    packages = sorted({f"{package.name} {package.version}" for package in distributions()})
+    compilers = [path.name for path in Path(sys.prefix, "conda-meta").glob("cmdstan-*")]
+    # With no network, each download may wait for its time-out.
+    with ThreadPoolExecutor(len(datasets.REGISTRY)) as pool:
+        available = list(pool.map(_is_available, datasets.REGISTRY))
+    return [files, sys.version, packages, compilers, available]
 
+
+def _is_available(name: str) -> bool:
     try:
-        fetch(name)
-    except DataUnavailable:
+        datasets.fetch(name)
+    except datasets.DataUnavailable:
         return False
     return True
 
 
+def _file_hash(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
 def _code_cells(notebook: NotebookNode) -> list[NotebookNode]:
     return [cell for cell in notebook.cells if cell.cell_type == "code"]
-
-
-@cache
-def _environment() -> list[str]:
-    packages = {f"{package.name} {package.version}" for package in distributions()}
-    compilers = (path.name for path in Path(sys.prefix, "conda-meta").glob("cmdstan-*"))
-    return [sys.version, *sorted(packages), *compilers]
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
-
-
-def _fingerprint(path: Path, unchanged_since: float = float("inf")) -> str:
-    if path.is_dir():
-        names = sorted(entry.name for entry in path.iterdir() if entry.name != "__pycache__")
-        return _digest(json.dumps(names).encode())
-    if not path.exists():
-        return "missing"
-    if unchanged_since < path.stat().st_mtime <= time.time():
-        return "edited during the run"
-    return _digest(path.read_bytes())

@@ -4,7 +4,6 @@ import hashlib
 import io
 import os
 import re
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 from string import ascii_uppercase
@@ -69,13 +68,7 @@ def fetch(name: str) -> Path:
     """The checked local copy of a file in `REGISTRY`, or `DataUnavailable` with the remedy."""
     if name not in REGISTRY:
         raise InputError(f"There is no public file {name!r}; choose from {', '.join(REGISTRY)}.")
-    path = None
-    try:
-        path = _local_copy(name) or _download(name)
-        return path
-    finally:
-        # The book's cache listens, so that a chapter is rerun once its data can be had.
-        sys.audit("hookfit.dataset", name, path is not None)
+    return _local_copy(name) or _download(name)
 
 
 def paper_compound() -> tuple[Path, Path]:
