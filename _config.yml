@@ -20,10 +20,13 @@ sphinx:
   extra_extensions: [sphinx.ext.autodoc, sphinx.ext.napoleon]
   local_extensions:
     chapters: book/_ext
+    downloads: book/_ext
   config:
     # Passed to each chapter that has the parameter. {full: true} runs 4 x 10,000 iterations.
     chapter_parameters: {}
     mathjax_path: mathjax.js # copied from the environment, so that pages need no network
+    html_search_scorer: book/_ext/scorer.js
+    html_show_search_summary: false # a page that is opened from disk cannot fetch the others
     myst_heading_anchors: 3
     bibtex_reference_style: author_year
     bibtex_default_style: plain

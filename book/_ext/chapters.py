@@ -8,6 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NoReturn
 
+# On a new machine this says that it is building a cache, which must not land in a chapter.
+import matplotlib.font_manager  # noqa: F401
 import nbformat
 import yaml
 from sphinx.application import ENV_PICKLE_FILENAME, Sphinx
@@ -15,15 +17,15 @@ from sphinx.util.logging import getLogger
 
 ROOT = Path(__file__).resolve().parents[2]
 # The book describes this checkout, whichever copy of hookfit is installed.
-sys.path.insert(0, str(ROOT / "src"))
+sys.path[:0] = [str(ROOT / "src"), str(ROOT)]
 
 from chapter_cache import Chapter  # noqa: E402
 
+from book.common.display import FIGURE, picture  # noqa: E402
+from book.page import MATHJAX  # noqa: E402
 from hookfit.errors import HookfitError  # noqa: E402
 from hookfit.notebooks.execution import default_parameters  # noqa: E402
 from hookfit.notebooks.pages import banners  # noqa: E402
-
-MATHJAX = Path(sys.prefix, "lib", "mathjax", "es5", "tex-svg-full.js")
 
 logger = getLogger(__name__)
 _chapters: dict[str, Chapter] = {}
@@ -57,14 +59,11 @@ def _find_chapters(app: Sphinx) -> dict[str, Chapter]:
 def _run_chapters(app: Sphinx) -> None:
     _chapters.clear()
     _chapters.update(_find_chapters(app))
-    due = {name: why for name, chapter in _chapters.items() if (why := chapter.reason_to_run())}
+    due = [name for name, chapter in _chapters.items() if not chapter.is_current]
     logger.info(f"Chapters: {len(due)} to run, {len(_chapters) - len(due)} unchanged")
-    if due:
-        # On a new machine this says that it is building a cache; keep that out of the chapters.
-        import matplotlib.font_manager  # noqa: F401
 
     def run(docname: str) -> str | None:
-        logger.info(f"Running {docname} ({due[docname]})")
+        logger.info(f"Running {docname}")
         try:
             logger.info(f"Finished {docname} in {_chapters[docname].run():.0f} s")
         except HookfitError as error:
@@ -72,8 +71,7 @@ def _run_chapters(app: Sphinx) -> None:
             return str(error)
         return None
 
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    pool = ThreadPoolExecutor(cores)
+    pool = ThreadPoolExecutor(os.process_cpu_count())
     try:
         failures = [failure for failure in pool.map(run, due) if failure]
     finally:
@@ -84,7 +82,11 @@ def _run_chapters(app: Sphinx) -> None:
 
 def _insert_outputs(app: Sphinx, docname: str, source: list[str]) -> None:
     if chapter := _chapters.get(docname):
-        source[0] = nbformat.writes(chapter.with_outputs())
+        notebook = chapter.with_outputs()
+        for output in (output for cell in notebook.cells for output in cell.get("outputs", ())):
+            if FIGURE in output.get("metadata", {}):
+                output.data["text/html"] = picture(output)
+        source[0] = nbformat.writes(notebook)
         app.env.note_dependency(str(chapter.executed))
 
 

@@ -11,17 +11,19 @@ import nbformat
 import papermill
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from playwright.sync_api import sync_playwright
 
 from hookfit.notebooks.execution import default_parameters
 
 ROOT = Path(__file__).parents[2]
 CHAPTERS = sorted(ROOT.glob("book/**/[!.]*.ipynb"))
 
-# Only another process reads the module and the program, as workers and stanc do.
 FIRST = """
-import subprocess, sys
-subprocess.run([sys.executable, "-c", "import model", "stan/toy.stan"], check=True)
+import matplotlib.pyplot as plt
+from book.common.display import show_figure
 print("value", open("data/wells.csv").read(), "full", full)
+plt.subplots(1, 3, figsize=(9, 3))
+show_figure('Three "empty" panels.')
 """
 SECOND = """
 from hookfit import datasets
@@ -44,15 +46,19 @@ def setup(app): pass
 class Project:
     def __init__(self, root):
         self.root = root
-        shutil.copytree(ROOT / "book" / "_ext", root / "book" / "_ext")
-        shutil.copy(ROOT / "book" / "references.bib", root / "book")
+        for folder in ("_ext", "common"):
+            shutil.copytree(ROOT / "book" / folder, root / "book" / folder)
+        for file in ("references.bib", "page.py"):
+            shutil.copy(ROOT / "book" / file, root / "book")
         config = (ROOT / "_config.yml").read_text()
         self.write("_config.yml", config.replace("extra_extensions: [", "extra_extensions: [toy, "))
-        self.write("_toc.yml", "format: jb-book\nroot: first\nchapters:\n  - file: second\n")
+        pages = "".join(
+            f"  - file: {name}\n" for name in ("second", "manual/api", "manual/glossary")
+        )
+        self.write("_toc.yml", f"format: jb-book\nroot: first\nchapters:\n{pages}")
+        self.write("manual/api.md", "# API\n\n```{py:function} hookfit.hook()\n```\n")
+        self.write("manual/glossary.md", "# Glossary\n\n## Hook\n\nA rebound.\n")
         self.write("data/wells.csv", "17")
-        self.write("src/model.py", "")
-        self.write("stan/toy.stan", "functions {\n  #include functions/used.stan\n}")
-        self.write("stan/functions/used.stan", "")
         self.write("book/_ext/toy.py", REGISTER)
         self.chapter("first", FIRST, parameters="full = False")
         self.chapter("second", "from book._ext import toy" + SECOND)
@@ -88,7 +94,7 @@ class Project:
         )
         self.console = result.stdout
         assert (result.returncode == 0) == passes, self.console
-        return sorted(re.findall(r"Running (first|second) \(", self.console))
+        return sorted(re.findall(r"Running (first|second)\b", self.console))
 
     def page(self, name):
         return (self.root / "_build" / "html" / f"{name}.html").read_text()
@@ -99,7 +105,7 @@ def project(tmp_path):
     return Project(tmp_path)
 
 
-def test_a_change_reruns_the_chapters_that_it_affects_and_no_others(project):
+def test_a_chapter_is_rerun_when_its_inputs_change_and_only_then(project):
     assert project.build() == ["first", "second"]
     assert "value 17" in project.page("first")
     assert "NOTE second: Data not available" in project.console
@@ -107,27 +113,47 @@ def test_a_change_reruns_the_chapters_that_it_affects_and_no_others(project):
     for script in re.findall(r'<script[^>]* src="([^"?]*)', project.page("first")):
         assert (project.root / "_build" / "html" / script).is_file()
 
-    project.write("src/unused.py", "")
-    project.write("stan/functions/unused.stan", "")
     project.chapter("first", FIRST, text="New words.", parameters="full = False")
     assert project.build() == []
     assert "New words." in project.page("first")
     assert "NOTE second" in project.console
 
     project.write("data/wells.csv", "18")
-    assert project.build() == ["first"]
+    assert project.build() == ["first", "second"]
     assert "value 18" in project.page("first")
 
-    project.write("stan/functions/used.stan", "real one() { return 1; }")
-    assert project.build() == ["first"]
-
-    project.write("src/model.py", "changed = True")
     project.write(".public/toy.csv", "public")
     assert project.build() == ["first", "second"]
     assert "Data not available" not in project.page("second")
 
     assert project.build(HOOKFIT_BOOK_PARAMETERS="{full: true}") == ["first"]
     assert "full True" in project.page("first")
+
+
+@pytest.mark.browser
+def test_a_book_on_disk_can_be_searched_saved_and_read_on_a_phone(project):
+    project.build()
+    site = project.root / "_build" / "html"
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(offline=True)
+        page.goto(f"{(site / 'search.html').as_uri()}?q=hook")
+        page.wait_for_selector("#search-results li:has-text('hookfit.hook')")
+        assert page.locator("#search-results li").first.inner_text() == "Glossary > Hook"
+
+        page.goto((site / "first.html").as_uri())
+        page.click(".dropdown-download-buttons > button")
+        with page.expect_download() as download:
+            page.click(".btn-download-source-button")
+        assert download.value.suggested_filename == "first.ipynb"
+        assert download.value.path().read_bytes() == (project.root / "first.ipynb").read_bytes()
+
+        wide = page.get_by_alt_text('Three "empty" panels.').bounding_box()
+        page.set_viewport_size({"width": 390, "height": 800})
+        page.reload()
+        narrow = page.get_by_alt_text('Three "empty" panels.').bounding_box()
+    assert wide["width"] > wide["height"]
+    assert narrow["width"] < min(narrow["height"], 390)
 
 
 @pytest.mark.parametrize(

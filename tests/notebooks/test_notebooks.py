@@ -125,6 +125,18 @@ def test_a_chapter_takes_the_compound_asked_for_or_refuses():
         one_compound(controls="controls.csv")
 
 
+def test_a_chapter_names_the_compounds_that_it_is_not_about(tmp_path, monkeypatch):
+    shown = []
+    monkeypatch.setattr(prose, "_display", lambda text, metadata: shown.append(text))
+    doses = {"SHORT": 2, "A": 5, "B": 5}
+    rows = [f"{name},{10**n},{-20 * n}" for name, count in doses.items() for n in range(count)]
+    (data := tmp_path / "wells.csv").write_text("\n".join(["compound,dose_nM,response", *rows]))
+    curve, _ = one_compound(str(data), response="change")
+    assert curve.compound == "A"
+    assert as_text("SHORT: too few doses") in shown[0]
+    assert shown[1].endswith("set `compound` to B.")
+
+
 def test_a_bound_at_the_start_of_a_line_is_no_quotation(monkeypatch):
     shown = []
     monkeypatch.setattr(prose, "_display", lambda markdown, _: shown.append(markdown))

@@ -3,13 +3,14 @@
 from hookfit.notebooks.chapter import iterations, provenance, start
 from hookfit.notebooks.compound import one_compound
 from hookfit.notebooks.execution import NotebookError, run_notebook
-from hookfit.notebooks.prose import as_text, banner, say, simulated, unavailable
+from hookfit.notebooks.prose import as_text, banner, listed, say, simulated, unavailable
 
 __all__ = [
     "NotebookError",
     "as_text",
     "banner",
     "iterations",
+    "listed",
     "one_compound",
     "provenance",
     "run_notebook",

@@ -4,6 +4,7 @@ import platform
 import sys
 import warnings
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 lazy from cmdstanpy import cmdstan_version
@@ -61,12 +62,17 @@ def provenance() -> None:
     }
     if "cmdstanpy" in versions:
         versions["CmdStan"] = _cmdstan_version()
-    parameters = ", ".join(f"{name} = {value!r}" for name, value in _parameters.items())
+    parameters = ", ".join(f"{name} = {_shareable(value)!r}" for name, value in _parameters.items())
     software = ", ".join(f"{name} {number}" for name, number in versions.items())
     say(
         t'<div class="provenance">\n\n**Parameters:** {parameters or "none"}.\n\n'
         t"**Versions:** {software}.\n\n</div>"
     )
+
+
+def _shareable(value: Any) -> Any:
+    """A page is sent on, so it names a file without the sender's folders."""
+    return Path(value).name if isinstance(value, str) and Path(value).is_file() else value
 
 
 def _cmdstan_version() -> str:

@@ -1,6 +1,7 @@
 """Sentences that a notebook computes, and the notices that head its page."""
 
 import re
+from collections.abc import Iterable
 from numbers import Number
 from string.templatelib import Interpolation, Template, convert
 from textwrap import dedent
@@ -25,6 +26,12 @@ def say(markdown: str | Template) -> None:
 def as_text(value: object) -> str:
     """Escape a value so that Markdown shows it as typed, on one line."""
     return re.sub(r"[!-/:-@\[-`{-~]", lambda mark: f"&#{ord(mark[0])};", _one_line(str(value)))
+
+
+def listed(names: Iterable[object], conjunction: str = "and") -> str:
+    """`A, B and C`, or `none`."""
+    *others, last = [str(name) for name in names] or ["none"]
+    return f"{', '.join(others)} {conjunction} {last}" if others else last
 
 
 def banner(title: str, markdown: str | Template, *, warning: bool = False) -> None:

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from book.common import published
 from hookfit.curves import Curve
 from hookfit.fitting import fit_curve
-from hookfit.models import published
 from hookfit.settings import Settings
 
 pytestmark = pytest.mark.stan
