@@ -9,6 +9,7 @@ from scipy import stats
 from hookfit import comparison
 from hookfit.errors import InputError
 from hookfit.fitting import fit_curve
+from hookfit.models.bells import fit_bell
 from hookfit.models.least_squares import fit_least_squares
 from hookfit.settings import Settings
 from hookfit.simulate import Noise, Truth, hill, measure, ternary
@@ -101,3 +102,12 @@ def test_the_papers_dc50_rule_can_land_on_a_rebound_or_on_no_effect_at_all():
     falling, hooked, rising = [0, -10, -45, -80, -80], [0, -10, -70, -80, -41], [0, 0, 1, 5, 9]
     found = comparison.nearest_halfway(np.arange(5), np.array([falling, hooked, rising]))
     assert found.tolist() == [2, 4, 0]
+
+
+def test_a_bell_predicts_the_hidden_doses_of_its_own_shape():
+    doses = np.linspace(-10, -5, 11)
+    wells = -80 * 6 / (4 + 10 ** (doses + 7) + 10 ** -(doses + 7))
+    held_out = leave_doses_out(
+        Curve("A", doses, wells), {"bell": partial(fit_bell, shape="ternary")}
+    )
+    assert held_out.error.abs().max() < 0.01

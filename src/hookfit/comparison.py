@@ -11,10 +11,12 @@ lazy from scipy.stats import beta
 from hookfit.curves import Array, Curve
 from hookfit.errors import InputError
 from hookfit.fitting.fit import MIN_DOSES, CurveFit
+from hookfit.models.bells import BellFit
 from hookfit.models.least_squares import LeastSquaresFit
 from hookfit.models.two_level import TwoLevel
 
-Method = Callable[[Curve], CurveFit | LeastSquaresFit]
+type Fit = CurveFit | LeastSquaresFit | BellFit
+Method = Callable[[Curve], Fit]
 """Fits a curve: `partial(fit_curve, settings=…)` or `partial(fit_least_squares, mask=…)`."""
 
 INFLATION = 1.1
@@ -54,9 +56,9 @@ def leave_doses_out(
     return pd.DataFrame(rows).sort_values("log10_conc", kind="stable", ignore_index=True)
 
 
-def _score(fit: CurveFit | LeastSquaresFit, wells: dict[float, Array]) -> list[dict[str, Any]]:
+def _score(fit: Fit, wells: dict[float, Array]) -> list[dict[str, Any]]:
     doses, density = np.array(list(wells)), np.full(len(wells), np.nan)
-    if isinstance(fit, LeastSquaresFit):
+    if not isinstance(fit, CurveFit):
         predicted, converged = fit.predict(doses), True
     else:
         curves, converged = fit.predict(doses), fit.convergence.converged
@@ -142,9 +144,11 @@ def fit_flat_curves(
     return pd.DataFrame(rows)
 
 
-def _uncalled_dc50(fit: CurveFit | LeastSquaresFit) -> float:
+def _uncalled_dc50(fit: Fit) -> float:
     if isinstance(fit, LeastSquaresFit):
         return fit.estimates["midpoint"]
+    if isinstance(fit, BellFit):
+        return float(np.log10(fit.summary(threshold=-np.inf)["dc50_nm"]) - 9)
     grid = fit.curve.grid(fit.settings.grid_points)
     curves = fit.curve.orientation * fit.predict(grid, at_most=_SCORED_DRAWS)
     return float(np.median(nearest_halfway(grid, curves)))
