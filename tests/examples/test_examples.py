@@ -26,6 +26,15 @@ def test_the_rescue_example_has_a_curve_of_the_true_depth_for_each_condition():
     assert depths == pytest.approx(examples.truth("rescue").dmax.to_dict(), abs=8)
 
 
+def test_the_readers_files_and_their_map_give_the_curves_of_the_screen():
+    plates = [examples.FOLDER / name for name in examples.READER_FILES]
+    ours = read(*plates, layout=examples.FOLDER / examples.PLATE_MAP).curves()
+    expected = read(examples.path("screen")).curves()
+    assert {c.compound: c.response.tolist() for c in ours} == {
+        c.compound: c.response.tolist() for c in expected
+    }
+
+
 def test_the_nine_follow_the_papers_description():
     truth = examples.truth("nine-compounds")
     assert truth["log10_dc50"].rank().tolist() == [3, 7, 9, 4, 6, 5, 2, 8, 1]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from hookfit.curves import Array
-from hookfit.examples import path
+from hookfit.examples import PLATE_MAP, READER_FILES, path
 from hookfit.simulate import HIGHEST, LOWEST, Noise, Truth, draw_truth, hill, measure
 
 SEED = 2021
@@ -111,6 +111,19 @@ def _rescue(rng: np.random.Generator) -> tuple[pd.DataFrame, dict[str, Truth]]:
     ), truths
 
 
+def _from_the_bench(wells: pd.DataFrame) -> dict[str, str]:
+    """Plates that share one map, as a reader's grids and that map."""
+    wells = wells.assign(row=wells.well.str[0], column=wells.well.str[1:].astype(int))
+    files = {}
+    for name, (barcode, plate) in zip(READER_FILES, wells.groupby("plate"), strict=True):
+        grid = plate.pivot(index="row", columns="column", values="signal").rename_axis(None)
+        preamble = f"Test name: simulated HiBiT screen\nID1: {barcode}\n\nRaw Data (LUM)\n"
+        files[name] = preamble + grid.to_csv(lineterminator="\n")
+    plate_map = wells[["well", "compound", "role", "concentration_nM"]].drop_duplicates()
+    files[PLATE_MAP] = plate_map.to_csv(index=False, lineterminator="\n", float_format="%g")
+    return files
+
+
 def truth_table(truths: Mapping[str, Truth]) -> pd.DataFrame:
     """True values, a row a compound."""
     rows = [(name, t.shape, t.log10_dc50, t.dmax, t.hook) for name, t in truths.items()]
@@ -130,4 +143,6 @@ def simulate_files() -> dict[str, str]:
         true_values = truth_table(truths).round(3)
         files[path(name).name] = wells.to_csv(index=False, lineterminator="\n", float_format="%g")
         files[path(name, truth=True).name] = true_values.to_csv(lineterminator="\n")
+        if name == "screen":
+            files |= _from_the_bench(wells)
     return files
