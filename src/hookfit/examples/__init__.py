@@ -2,6 +2,7 @@
 
 `screen` is 24 compounds on two 384-well plates, as raw signal. `nine-compounds` stands in for
 the paper's nine compounds, which are not public. `rescue` is one degrader under four conditions.
+`time-course` is six compounds in live cells, read for 24 hours.
 """
 
 from pathlib import Path
@@ -10,7 +11,7 @@ lazy import pandas as pd
 
 from hookfit.errors import InputError
 
-NAMES = ("screen", "nine-compounds", "rescue")
+NAMES = ("screen", "nine-compounds", "rescue", "time-course")
 READER_FILES = ("simulated-plate-1.csv", "simulated-plate-2.csv")
 PLATE_MAP = "simulated-map.csv"
 """With `READER_FILES`, the wells of `screen` as a lab would have them."""

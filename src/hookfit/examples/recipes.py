@@ -7,6 +7,7 @@ import pandas as pd
 
 from hookfit.curves import Array
 from hookfit.examples import PLATE_MAP, READER_FILES, path
+from hookfit.examples.time_course import time_course
 from hookfit.simulate import HIGHEST, LOWEST, Noise, Truth, draw_truth, hill, measure
 
 SEED = 2021
@@ -138,9 +139,10 @@ def simulate_files() -> dict[str, str]:
         ("screen", _screen),
         ("nine-compounds", _nine_compounds),
         ("rescue", _rescue),
+        ("time-course", time_course),
     ):
         wells, truths = recipe(np.random.default_rng(SEED))
-        true_values = truth_table(truths).round(3)
+        true_values = (truths if isinstance(truths, pd.DataFrame) else truth_table(truths)).round(3)
         files[path(name).name] = wells.to_csv(index=False, lineterminator="\n", float_format="%g")
         files[path(name, truth=True).name] = true_values.to_csv(lineterminator="\n")
         if name == "screen":

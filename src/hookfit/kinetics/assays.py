@@ -63,11 +63,10 @@ def _was_read(times: np.ndarray, hours: float) -> bool:
     return bool(hours > 0 and (1 - _LEEWAY) * times[0] <= hours <= (1 + _LEEWAY) * times[-1])
 
 
-def rate_scales(assay: Assay) -> pd.Series:
+def rate_scales(wells: pd.DataFrame, by: Sequence[str]) -> pd.Series:
     """For each sample well, the rate an hour that one point of its compound's curve stands for."""
-    wells = assay.wells
     samples = wells[(wells.role == "sample") & (wells.left_out == "")]
-    compound = [samples[name] for name in (*assay.by, "compound")]
+    compound = [samples[name] for name in (*by, "compound")]
     doses = samples.rate_per_h.groupby([*compound, samples.log10_conc]).transform("median")
     return doses.groupby(compound).transform("max").where(lambda most: most > 0) / RATE_POINTS
 
@@ -77,7 +76,7 @@ def assay_of_rates(assay: Assay) -> Assay:
 
     Vehicle has no place on all of those scales, and the lowest doses show the baseline as well.
     """
-    response = assay.wells.rate_per_h / rate_scales(assay)
+    response = assay.wells.rate_per_h / rate_scales(assay.wells, assay.by)
     return replace(_with_response(assay, response, "no rate", 0), direction="up")
 
 

@@ -30,7 +30,7 @@ def time_course_rows(
     `rates` is the summary of the curves of `assay_of_rates`, if there are any.
     """
     keys = [*assay.by, "compound"]
-    samples = assay.wells.assign(scale=rate_scales(assay))
+    samples = assay.wells.assign(scale=rate_scales(assay.wells, assay.by))
     samples = samples[(samples.role == "sample") & (samples.left_out == "")]
     wells_of = dict(iter(samples.groupby(keys)))
     fitted = (
@@ -66,7 +66,8 @@ def time_course_rows(
             _judge(row, wells_of[key], traces, assay.direction)
     table = pd.DataFrame(rows.values(), summary.index, [*COLUMNS, BEST_DOSE, "flags"])
     qualifiers = [name for name in COLUMNS if name.endswith("_qualifier")]
-    return table.fillna(dict.fromkeys(qualifiers, "")).astype(dict.fromkeys(qualifiers, str))
+    table[qualifiers] = table[qualifiers].astype(str).fillna("")
+    return table
 
 
 def _groups(

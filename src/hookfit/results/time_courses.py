@@ -3,15 +3,20 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from hookfit.assay import Assay
 from hookfit.curves import Curve
+from hookfit.errors import InputError
 from hookfit.flags import flags_to_json
-from hookfit.kinetics.assays import assay_at, assay_of_rates
+from hookfit.kinetics.assays import assay_at, assay_of_rates, rate_scales
+from hookfit.kinetics.course import TimeCourse
 from hookfit.kinetics.estimates import time_course_rows
 from hookfit.results.summary import FLAG_DATA, flags_by_row, without_flag_data
 from hookfit.store.record import ScreenRecord
+from hookfit.wording import Row
+lazy from hookfit.results.results import Results
 
 RATES = "rates"
 """The name of the part that holds the curves of rate against dose."""
@@ -58,3 +63,26 @@ def _with_columns(summary: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
     place = list(summary).index("emax_hi" if "emax_hi" in summary else "dmax_hi") + 1
     columns = [summary.iloc[:, :place], added.drop(columns="flags"), summary.iloc[:, place:]]
     return pd.concat(columns, axis=1)
+
+
+def course_of(results: Results, row: Row) -> TimeCourse:
+    """The time course of a row of the summary."""
+    assay = results.assay
+    if assay is None or not assay.is_time_course:
+        raise InputError("These results are of an end point: no well was read at several times.")
+    compound, group = row["compound"], {name: row[name] for name in results.by}
+
+    def own(table: pd.DataFrame) -> pd.DataFrame:
+        return table[table[["compound", *group]].eq([compound, *group.values()]).all(axis=1)]
+
+    wells = own(assay.wells).query("role == 'sample' and left_out == ''")
+    has_rate = np.isfinite(row["rate_per_h"])
+    return TimeCourse(
+        title=(compound, *group.values()),
+        direction=assay.direction,
+        summary=row,
+        times=own(results.times),
+        reads=wells[["trace", "run", "plate", "well", "log10_conc"]].merge(assay.traces),
+        rates=results.part(RATES).fits(compound, **group) if has_rate else [],
+        rate_scale=rate_scales(wells, assay.by).max(),
+    )

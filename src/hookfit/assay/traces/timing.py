@@ -16,7 +16,7 @@ def read_timing(hours: Array, effect: Array) -> tuple[Array, Array]:
     low, high = (np.take_along_axis(effect, at, axis=-1) for at in (after - 1, after))
     part = ((NEARLY * most - low) / np.maximum(high - low, 1e-9)).clip(0, 1)
     reached = hours[after - 1] + part * (hours[after] - hours[after - 1])
-    return reached[..., 0], 100 * (1 - effect[..., -1] / most[..., 0]).clip(0, 1)
+    return reached[..., 0].clip(hours[1]), 100 * (1 - effect[..., -1] / most[..., 0]).clip(0, 1)
 
 
 def time_wells(hours: Array, traces: Array, vehicle: Array, sign: float) -> dict[str, Array]:
