@@ -68,7 +68,7 @@ def test_twins_are_too_close_to_call_and_worth_a_retest(make_wells):
     twin = wells.replace({"compound": {"a": "b"}}).assign(plate="other")
     screen = ScreenView(hookfit.fit(wells, twin, response="change", jobs=1))
     assert "but it is close" in words(sections.overview(screen))
-    assert len(re.findall("chance of the top 1", words(sections.retest(screen)))) == 2
+    assert len(re.findall("chance of being the best", words(sections.retest(screen)))) == 2
 
 
 def test_one_compound(make_wells):
@@ -99,7 +99,7 @@ def test_curves_that_all_failed_keep_their_reasons():
 
 
 def test_many_groups_get_a_table_of_leaders_and_a_menu(make_wells, monkeypatch):
-    monkeypatch.setattr(figures, "_draw", lambda *_: [(name, figures.Figure()) for name in names])
+    monkeypatch.setattr(figures, "_draw", lambda *_: [(n, n, figures.Figure()) for n in names])
     names = ["potency-depth", "rank-probabilities", "alpha"]
     effects = {"weak": hill(50, -6), "strong": hill(90, -8)}
     parts = [make_wells(effects, n, line=f"L{n % 3}", time=f"{n // 3} h") for n in range(6)]

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 
-from hookfit.report.markup import Cell, Section, call, estimate, number, section, table
+from hookfit.report.markup import Cell, Section, call, estimate, html, lines, number, section, table
 from hookfit.report.view import ScreenView
 from hookfit.results.selectivity import choose_primary
 from hookfit.wording import ENDS, Row, qualifier
@@ -62,27 +62,46 @@ def selectivity(screen: ScreenView) -> Section:
     for row in sorted(screen.rows, key=lambda row: row[across] != primary):
         compounds.setdefault(screen.key(row | {across: ""}), []).append(row)
 
+    compared = [members for members in compounds.values() if len(members) > 1]
     rows = []
-    for members in compounds.values():
-        for row in members if len(members) > 1 else ():
+    for index, members in enumerate(compared):
+        button = html(t'<button type="button" data-compound="{index}">Overlay</button>')
+        for row in members:
             versus = found[screen.key(row)]
             rows.append(
                 screen.name_cells(row)
                 | {
-                    f"Against {primary}": versus["verdict"],
+                    f"Against {primary}": lines([versus["verdict"]]),
                     screen.potency: _potency(row),
                     screen.depth: estimate(row, "dmax"),
                     f"{screen.potency} fold": _fold(versus, "fold"),
                     f"{screen.depth} change": _change(versus),
+                    "Curves": Cell(button, kind="picture"),
                 }
             )
     return section(
         "selectivity.html",
         screen=screen,
         table=table(rows, "Selectivity", page_length=12),
+        overlays=_overlays(screen, compared, across),
         across=across,
         primary=primary,
     )
+
+
+def _overlays(
+    screen: ScreenView, compared: list[list[Row]], across: str
+) -> list[tuple[str, list[tuple[int, int]]]]:
+    """Each compound's name, with its rows' places in the ranking and their conditions' numbers."""
+    places = {screen.key(row): place for place, row in enumerate(screen.rows)}
+    conditions = list(dict.fromkeys(row[across] for members in compared for row in members))
+    return [
+        (
+            " · ".join(filter(None, screen.key(members[0] | {across: ""}))),
+            [(places[screen.key(row)], conditions.index(row[across])) for row in members],
+        )
+        for members in compared
+    ]
 
 
 def runs(screen: ScreenView) -> Section:

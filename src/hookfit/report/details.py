@@ -9,6 +9,8 @@ from hookfit.plots.curves import RUN_COLOURS
 from hookfit.plots.style import COLOURS
 from hookfit.report import drawings
 from hookfit.report.markup import Card, Section, chance, deck, estimate, render, section
+from hookfit.report.slides import file_stem
+from hookfit.report.structures import structure
 from hookfit.report.view import ScreenView
 from hookfit.wording import ESTIMATES, Row
 
@@ -18,12 +20,12 @@ _SHOWN = [name for name, found in ESTIMATES.items() if found.may_be_bound]
 
 def compounds(screen: ScreenView) -> Section:
     """Each compound's view, in the order of the ranking."""
-    cards = [Card(screen.anchor(row), row["compound"], _view(screen, row)) for row in screen.rows]
+    cards = (Card(screen.anchor(row), row["compound"], _view(screen, row)) for row in screen.rows)
     return section(
         "details.html",
         screen=screen,
         cards=deck(cards, open_up_to=OPEN_UP_TO, back="ranking"),
-        one_at_a_time=len(cards) > OPEN_UP_TO,
+        one_at_a_time=len(screen.rows) > OPEN_UP_TO,
         key=[
             (label, drawings.MARKERS[marker], COLOURS[name])
             for label, marker, name in zip(
@@ -43,14 +45,23 @@ def _view(screen: ScreenView, row: Row) -> Markup:
         ("Chance of a hook", chance(row["p_hook"])),
         ("Chance of activity", chance(row["p_active"])),
     ]
+    annotations = {name: row[name] for name in screen.annotations if row[name]}
     return render(
         "compound.html",
         screen=screen,
         row=row,
         group=screen.label(row),
         picture=drawings.curve(
-            row, wells, screen.bands(row), screen.results.direction, colours if runs[1:] else {}
+            row,
+            screen.group_of(row),
+            wells,
+            screen.bands(row),
+            screen.results.direction,
+            colours if runs[1:] else {},
         ),
+        stem=file_stem(*screen.key(row)) or "compound",
+        annotations=annotations,
+        structure=structure(annotations),
         facts=[(label, cell) for label, cell in facts if cell.text],
         flags=screen.flags(row),
         runs=[

@@ -12,11 +12,12 @@ from matplotlib.image import imsave
 from matplotlib.ticker import MaxNLocator
 
 from hookfit.curves import Array
-from hookfit.plots.curves import RESPONSE_LABEL
+from hookfit.plots.curves import RESPONSE_LABEL, WELL_MARKERS
 from hookfit.plots.geometry import ESTIMATES, Band, jitter, place_estimate
 from hookfit.plots.plates import HEAT, PlateMap
 from hookfit.plots.style import COLOURS
-from hookfit.report.markup import data_address, render
+from hookfit.report.markup import data_address, html, render
+from hookfit.report.wells import Wells, plate_anchor
 from hookfit.wording import Row, format_dose, shorten
 
 MARKERS = {
@@ -29,21 +30,6 @@ MARKERS = {
     "v": "m0 8 7-13h-14z",
 }
 _MOST_CONTROLS, _MOST_BANDS, _MOST_DOTS = 64, 4, 60
-
-
-class Wells(NamedTuple):
-    """A compound's wells in all runs. `place` says where each was, for a tooltip."""
-
-    log10_conc: Array
-    response: Array
-    run: np.ndarray
-    place: np.ndarray
-    left_out: np.ndarray
-    controls: Array
-
-    @property
-    def used(self) -> np.ndarray:
-        return (self.left_out == "") & np.isfinite(self.log10_conc + self.response)
 
 
 @dataclass(frozen=True)
@@ -93,18 +79,62 @@ def thumbnail(
     y = _Axis(*_response_range(wells, bands, direction, stretch=0), 43, 1)
     dots = np.flatnonzero(wells.used)
     dots = dots[_evenly(len(dots), _MOST_DOTS)]
-    return Markup(
-        '<svg class="thumbnail" viewBox="0 0 120 44" role="img" aria-label="Curve">'
-        f'<path class="zero" d="M0,{y(0.0):g}h120"/><path class="dots" d="'
-        f'{_dots(x(wells.log10_conc[dots]), y(wells.response[dots]))}"/>'
-        '<path class="median" d="'
-        + "".join(_line(x(b.grid[::2]), y(b.median[::2])) for b in bands[:_MOST_BANDS])
-        + '"/></svg>'
+    points = _dots(x(wells.log10_conc[dots]), y(wells.response[dots]))
+    medians = "".join(_line(x(b.grid[::2]), y(b.median[::2])) for b in bands[:_MOST_BANDS])
+    return html(
+        t'<svg class="thumbnail" viewBox="0 0 120 44" role="img" aria-label="Curve">'
+        t'<path class="zero" d="M0,{y(0.0):g}h120"/><path class="dots" d="{points}"/>'
+        t'<path class="median" d="{medians}"/></svg>'
     )
 
 
+def reading(log10_conc: float, response: float, bound: int = 0) -> str:
+    """A well's dose and response, as far as it has them: `30 nM: −45%`."""
+    sign = {-1: "< ", 0: "", 1: "> "}[bound]
+    change = f"{sign}{response:+.0f}%".replace("-", "−") if math.isfinite(response) else ""
+    return ": ".join(filter(None, [format_dose(10 ** (log10_conc + 9), 3), change]))
+
+
+class _Dot(NamedTuple):
+    """A well on a curve. `link` leads to its place on the plate, if it has one."""
+
+    x: float
+    y: float
+    colour: str
+    title: str
+    link: str
+    left_out: str
+    off_scale: bool
+    triangle: str
+
+
+def _well_dots(wells: Wells, group: Row, x: _Axis, y: _Axis, colours: dict[str, str]) -> list[_Dot]:
+    """From the lowest dose up, which is the order in which the arrow keys visit them."""
+    columns = (x(wells.log10_conc), y(wells.response), *wells[:-1])
+    measured = np.isfinite(wells.log10_conc + wells.response)
+    rows = sorted(zip(*(column[measured].tolist() for column in columns), strict=True))
+    return [
+        _Dot(
+            across,
+            down,
+            colours.get(run, COLOURS["wells"]),
+            f"{plate} {well} {reading(dose, response, bound)}".strip(),
+            f"{plate_anchor(plate, run, group)}&well={well}" if well else "",
+            left_out,
+            not y.low <= response <= y.high,
+            MARKERS[WELL_MARKERS[bound]] if bound else "",
+        )
+        for across, down, dose, response, bound, run, plate, well, left_out in rows
+    ]
+
+
 def curve(
-    row: Row, wells: Wells, bands: Sequence[Band], direction: str, colours: dict[str, str]
+    row: Row,
+    group: Row,
+    wells: Wells,
+    bands: Sequence[Band],
+    direction: str,
+    colours: dict[str, str],
 ) -> Markup:
     """Wells, controls, curves and estimates, as `plot_curve` draws them."""
     measured = np.isfinite(wells.log10_conc + wells.response)
@@ -115,27 +145,16 @@ def curve(
     margin = max(0.03 * (highest - lowest), 0.1)
     x = _Axis(lowest - margin, highest + margin, 112, 548)
     y = _Axis(*_response_range(wells, bands, direction, stretch=0.5), 272, 8)
-    responses = wells.response[measured]
-    dots = zip(
-        x(doses).tolist(),
-        y(responses).tolist(),
-        [colours.get(run, COLOURS["wells"]) for run in wells.run[measured]],
-        [
-            f"{place} {format_dose(10 ** (dose + 9), 3)}: {response:+.0f}%".strip()
-            for place, dose, response in zip(wells.place[measured], doses, responses, strict=True)
-        ],
-        wells.left_out[measured],
-        (responses < y.low) | (responses > y.high),
-        strict=True,
-    )
     controls = wells.controls[_evenly(len(wells.controls), _MOST_CONTROLS)]
     named = ESTIMATES[::-1] if row["status"] in ("active", "inconclusive") else ()
     marks = {name: place_estimate(name, row, direction, bands) for name in named}
     return render(
         "curve.svg",
         response_label=RESPONSE_LABEL,
-        x_ticks=[(x(t), format_dose(10.0 ** (t + 9))) for t in _ticks(x, 7, [1, 2, 3, 10], True)],
-        y_ticks=[(y(t), f"{t:g}".replace("-", "−")) for t in _ticks(y, 7, [1, 2, 2.5, 5, 10])],
+        x_ticks=[(x(dose), label) for dose, label in dose_ticks(x.low, x.high)],
+        y_ticks=[
+            (y(t), f"{t:g}".replace("-", "−")) for t in _ticks(y.low, y.high, [1, 2, 2.5, 5, 10])
+        ],
         controls=_dots(79 + (18 * jitter(len(controls))).round(), y(controls)),
         curves=[
             (
@@ -147,7 +166,10 @@ def curve(
             )
             for b in bands
         ],
-        dots=dots,
+        dots=_well_dots(wells, group, x, y, colours),
+        title=shorten(" · ".join([row["compound"], *group.values()]), 52),
+        status=row["status"],
+        runs=[(colour, shorten(f"Run {run}", 40)) for run, colour in colours.items()],
         marks=[
             (
                 COLOURS[name],
@@ -160,9 +182,15 @@ def curve(
     )
 
 
-def _ticks(axis: _Axis, most: int, steps: list[float], whole: bool = False) -> list[float]:
-    ticks = MaxNLocator(most, steps=steps, integer=whole).tick_values(axis.low, axis.high)
-    return [tick + 0.0 for tick in ticks if axis.low <= tick <= axis.high]
+def _ticks(low: float, high: float, steps: list[float], whole: bool = False) -> list[float]:
+    ticks = MaxNLocator(7, steps=steps, integer=whole).tick_values(low, high)
+    return [tick + 0.0 for tick in ticks.tolist() if low <= tick <= high]
+
+
+def dose_ticks(low: float, high: float) -> list[tuple[float, str]]:
+    """Round log10 doses within this range, with their labels."""
+    ticks = _ticks(low, high, [1, 2, 3, 10], whole=True)
+    return [(tick, format_dose(10.0 ** (tick + 9))) for tick in ticks]
 
 
 def plate(layout: PlateMap) -> Markup:

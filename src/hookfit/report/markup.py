@@ -1,17 +1,19 @@
 """The report's building blocks. Templates escape all text, so users' names stay text."""
 
 import gzip
+import json
 import math
 import re
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from itertools import chain, islice
+from string.templatelib import Template
 from typing import Any, NamedTuple
+from urllib.parse import urlencode
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
-lazy from itables import options
+from markupsafe import Markup, escape
 
 from hookfit.wording import Row, count, describe, format_chance, interval, qualifier
 
@@ -21,7 +23,24 @@ _templates = Environment(
     undefined=StrictUndefined,
     auto_reload=False,
 )
-_templates.filters |= {"chance": format_chance, "of": count}
+_templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+# In pixels: the least that a column needs, by the kind of its cells.
+_WIDTHS = frozendict(number=84, picture=136, remarks=130, name=110)
+
+
+def html(template: Template) -> Markup:
+    """Markup from a template string, whose values stay text unless they are Markup themselves."""
+    return Markup().join(
+        Markup(part)
+        if isinstance(part, str)
+        else escape(format(part.value, part.format_spec) if part.format_spec else part.value)
+        for part in template
+    )
+
+
+def anchor_of(names: Iterable[tuple[str, str]]) -> str:
+    """A place in the page that stays the same from one report to the next: `compound=A-1`."""
+    return urlencode(list(names))
 
 
 class Cell(NamedTuple):
@@ -54,36 +73,27 @@ def estimate(row: Row, name: str) -> Cell:
 
 def call(status: str) -> Cell:
     """A verdict, as a coloured badge."""
-    return Cell(Markup('<span class="call {0}">{0}</span>').format(status))
+    return Cell(html(t'<span class="call {status}">{status}</span>'))
 
 
 def lines(items: Iterable[str], most: int = 3) -> Cell:
     """One line for each of several remarks, with those beyond `most` folded away."""
-    shown = [Markup("<p>{}</p> ").format(item) for item in items if item]
+    shown = [html(t"<p>{item}</p> ") for item in items if item]
     if len(shown) > most + 1:
         shown[most:] = [folded(f"{len(shown) - most} more", Markup().join(shown[most:]))]
     return Cell(Markup().join(shown), kind="remarks")
 
 
 def folded(summary: str, content: str) -> Markup:
-    return Markup("<details><summary>{}</summary>{}</details>").format(summary, content)
+    return html(t"<details><summary>{summary}</summary>{content}</details>")
 
 
 def render(template: str, **values: Any) -> Markup:
     return Markup(_templates.get_template(template).render(values))
 
 
-def table(
-    rows: Sequence[dict[str, Cell | str]],
-    label: str,
-    *,
-    page_length: int = 25,
-    groups: Sequence[str] = (),
-) -> Markup:
-    """Rows of cells by heading. Empty columns are dropped, and long tables get pages.
-
-    `groups` names each row's group, for a menu that shows one group at a time.
-    """
+def table(rows: Sequence[dict[str, Cell | str]], label: str, *, page_length: int = 25) -> Markup:
+    """Rows of cells by heading. Empty columns are dropped, and long tables get pages."""
     if not rows:
         return Markup()
     columns = {
@@ -91,22 +101,19 @@ def table(
         for heading in rows[0]
     }
     columns = {name: cells for name, cells in columns.items() if any(c.text for c in cells)}
+    kinds = [
+        "number" if any(cell.order is not None for cell in cells) else cells[0].kind
+        for cells in columns.values()
+    ]
     return render(
         "table.html",
         label=label,
         # A user's column may be called Rank too, so a heading's key may end in spaces.
-        headings=[
-            (
-                heading.rstrip(),
-                "number" if any(c.order is not None for c in cells) else cells[0].kind,
-            )
-            for heading, cells in columns.items()
-        ],
+        headings=[heading.rstrip() for heading in columns],
+        kinds=kinds,
+        needs=sum(_WIDTHS.get(kind, _WIDTHS["number"]) for kind in kinds),
         rows=list(zip(*columns.values(), strict=True)),
-        sortable=len(rows) > 1,
         page_length=page_length,
-        groups=groups,
-        choices={name: index for index, name in enumerate(dict.fromkeys(groups))},
     )
 
 
@@ -116,17 +123,29 @@ class Card(NamedTuple):
     body: Markup
 
 
-def deck(cards: Sequence[Card], *, open_up_to: int, back: str = "") -> Markup:
+def deck(cards: Iterable[Card], *, open_up_to: int, back: str = "") -> Markup:
     """Cards one below another if they are few. If not, the page unpacks one at a time.
 
     `back` is the anchor of the table that links to them; without one they get a menu.
     """
-    packed = [_pack(card.body) for card in cards] if len(cards) > open_up_to else []
-    return render("deck.html", cards=cards, packed=packed, back=back)
+    rest = iter(cards)
+    if not (first := list(islice(rest, open_up_to + 1))):
+        return Markup()
+    if packed := len(first) > open_up_to:
+        # Each is packed as it is made, so that only one at a time takes its full memory.
+        first[1:] = [
+            card._replace(body=Markup(_pack(card.body))) for card in chain(first[1:], rest)
+        ]
+    return render("deck.html", cards=first, packed=packed, back=back)
 
 
-def _pack(body: str) -> str:
-    return b64encode(gzip.compress(body.encode(), 6, mtime=0)).decode()
+def _pack(text: str) -> str:
+    return b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
+
+
+def pack_json(data: object) -> str:
+    """Data for the page's script, which unpacks it only when a reader asks for it."""
+    return _pack(json.dumps(data, separators=(",", ":"), allow_nan=False))
 
 
 def data_address(content: bytes, media_type: str) -> str:
@@ -162,11 +181,10 @@ def section(template: str, **values: Any) -> Section:
     return Section(render(template, **values))
 
 
-def assets() -> Section:
-    """The styles and scripts that the other sections need, DataTables among them."""
-    bundle = Path(options.dt_bundle)
-    return section(
-        "assets.html",
-        tables_css=Markup(bundle.with_suffix(".css").read_text(encoding="utf-8")),
-        tables_js=data_address(bundle.read_bytes(), "text/javascript"),
-    )
+_templates.filters |= {
+    "chance": format_chance,
+    "estimate": estimate,
+    "lines": lines,
+    "of": count,
+    "packed": pack_json,
+}

@@ -1,23 +1,15 @@
-"""Can the numbers be trusted? Plate QC, the wells left out, and the sampler's diagnostics."""
+"""Can the numbers be trusted? The wells left out, and the sampler's diagnostics."""
 
 import pandas as pd
-from matplotlib.colors import to_hex
 
-from hookfit.assay.wells import qc
 from hookfit.fitting.diagnostics import MAX_R_HAT, MIN_ESS
-from hookfit.plots.plates import HEAT, KEY, map_plate
-from hookfit.pooling.runs import natural_key
-from hookfit.report import drawings
 from hookfit.report.markup import (
-    Card,
     Cell,
     Section,
     call,
-    deck,
     folded,
     lines,
     number,
-    render,
     section,
     table,
 )
@@ -25,64 +17,6 @@ from hookfit.report.view import ScreenView
 from hookfit.wording import Row
 
 _WORST_FITS, _WELLS_UNFOLDED = 10, 12
-_QC_COLUMNS = {
-    "z_prime": ("Z′", ".2f", ""),
-    "vehicle_cv": ("Vehicle CV", ".1f", "%"),
-    "row_effect": ("Row effect", ".1f", ""),
-    "column_effect": ("Column effect", ".1f", ""),
-    "edge_effect": ("Edge effect", ".1f", ""),
-}
-
-
-def plates(screen: ScreenView) -> Section:
-    """Each plate's verdict, control statistics and heat map, the failing ones first."""
-    assay = screen.results.assay
-    if assay is None:
-        return section("plates.html", table="")
-    keys = [*screen.by, "run", "plate"]
-    positions = assay.wells.groupby([assay.wells[key] for key in keys]).indices
-    gradient = ", ".join(to_hex(HEAT(step / 8)) for step in range(9))
-    rows = []
-    cards: list[Card] = []
-    listed = assay.qc.to_dict("records")
-    for plate in sorted(listed, key=lambda p: (p["status"] != "fail", natural_key(p["plate"]))):
-        name, anchor = plate["plate"] or "All wells", ""
-        where = positions.get(tuple(plate[key] for key in keys), [])
-        if layout := map_plate(assay.wells.iloc[where]):
-            anchor = f"plate-{len(cards) + 1}"
-            body = render(
-                "plate.html",
-                name=name,
-                plate=plate,
-                group=screen.label(plate),
-                picture=drawings.plate(layout),
-                limit=layout.limit,
-                gradient=gradient,
-            )
-            cards.append(Card(anchor, name, body))
-        rows.append(_plate_cells(screen, plate, Cell(name, link=anchor, kind="name")))
-    return section(
-        "plates.html",
-        table=table(rows, "Plate QC", page_length=10),
-        cards=deck(cards, open_up_to=8, back="plate-qc") if cards else "",
-        key=KEY,
-        limits=qc,
-    )
-
-
-def _plate_cells(screen: ScreenView, plate: Row, name: Cell) -> dict[str, Cell | str]:
-    return {
-        "Plate": name,
-        **screen.group_cells(plate),
-        "Run": plate["run"],
-        "QC": call(plate["status"]),
-        **{
-            heading: number(plate[column], form, unit)
-            for column, (heading, form, unit) in _QC_COLUMNS.items()
-        },
-        "Normalised": lines([plate["normalisation"]]),
-        "Problems": lines([plate["problems"]]),
-    }
 
 
 def _places(places: list[str]) -> Cell:
@@ -120,7 +54,7 @@ def left_out(screen: ScreenView) -> Section:
 
 def diagnostics(screen: ScreenView) -> Section:
     """Whether the fits converged: all that did not, and the worst of the rest."""
-    runs = screen.results.runs
+    runs = screen.run_table
     fitted = runs[runs["status"] != "failed"]
     others = fitted.drop(screen.unconverged.index).sort_values("r_hat", ascending=False)
     worst = [*screen.unconverged.to_dict("records"), *others.head(_WORST_FITS).to_dict("records")]

@@ -7,14 +7,18 @@ from hookfit import examples
 from hookfit.errors import InputError
 from hookfit.fitting.calls import HOOK_POINTS
 from hookfit.notebooks import simulated, start
+from hookfit.report.assets import assets
 from hookfit.report.comparisons import runs, selectivity
-from hookfit.report.decision import attention, overview, ranking, retest
 from hookfit.report.details import compounds
 from hookfit.report.figures import comparison
-from hookfit.report.markup import Section, assets, section
+from hookfit.report.follow_up import attention, retest
+from hookfit.report.markup import Section, section
+from hookfit.report.opening import overview
 from hookfit.report.parameters import options_in
+from hookfit.report.plates import plates
 from hookfit.report.provenance import provenance_facts
-from hookfit.report.quality import diagnostics, left_out, plates
+from hookfit.report.quality import diagnostics, left_out
+from hookfit.report.ranking import ranking
 from hookfit.report.view import ScreenView
 from hookfit.results.analysis import fit
 from hookfit.results.results import Results, load

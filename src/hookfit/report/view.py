@@ -7,39 +7,53 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hookfit.curves import Curve
 from hookfit.fitting.diagnostics import Convergence
 from hookfit.flags import Flag
+from hookfit.plots.colours import compound_colours
 from hookfit.plots.geometry import Band, band_of
-from hookfit.ranking import Ranking
-from hookfit.report.drawings import Wells
-from hookfit.report.markup import Cell
+from hookfit.plots.ranks import nearest_to_first
+from hookfit.report.markup import Cell, anchor_of
+from hookfit.report.standings import NAMED, Choice, Choices, Standing, Standings, rank_group
+from hookfit.report.wells import Key, WellIndex, Wells
 from hookfit.wording import Row, terms
 lazy from hookfit.results.results import Results
 
-MOST_GROUPS = 48
-"""The groups that get figures and a retest plan; the tables cover all."""
 _BAND_POINTS, _BAND_DRAWS = 49, 400
 
 
 @dataclass(frozen=True, eq=False)
 class Group:
-    """The compounds that are ranked against each other."""
+    """The compounds that are ranked against each other. With no fit, it has no `standings`."""
 
     values: dict[str, Any]
-    summary: pd.DataFrame
-    ranking: Ranking | None
     label: str
+    summary: pd.DataFrame
+    rows: list[dict[str, Any]]
+    choices: Choices
+    standings: Standings | None
 
-    @cached_property
-    def p_best(self) -> pd.Series:
-        return pd.Series() if self.ranking is None else self.ranking.p_top(1)
+    def standing(self, choice: Choice | None = None) -> Standing:
+        """Ranks and chances, by default at the results' own weight and floor."""
+        if self.standings is None:
+            return Standing(*np.full((len(Standing._fields), len(self.rows)), np.nan))
+        return self.standings.at[choice or self.choices.own]
 
     @cached_property
     def has_contest(self) -> bool:
         """Whether there is an order worth showing: two compounds, and one with an effect."""
-        ranked = self.ranking is not None and len(self.ranking) > 1
-        return ranked and bool(self.summary["dc50_nm"].notna().any())
+        return bool(self.summary["rank"].count() > 1 and self.summary["dc50_nm"].count())
+
+    @property
+    def with_effect(self) -> list[str]:
+        """The best compounds that have a DC50, as many as a figure names."""
+        return self.summary.dropna(subset="dc50_nm")["compound"].head(NAMED).tolist()
+
+    @property
+    def ranks_by_alpha(self) -> pd.DataFrame:
+        """A row for each fitted compound, and a column for each weight."""
+        floor = self.choices.own.floor
+        ranks = {alpha: self.standing(Choice(alpha, floor)).rank for alpha in self.choices.alphas}
+        return pd.DataFrame(ranks, self.summary["compound"]).dropna()
 
 
 class ScreenView:
@@ -49,21 +63,29 @@ class ScreenView:
         self.results = results
         self.by = tuple(results.by)
         self.potency, self.depth = terms(results.direction)
-        self.rows: list[dict[str, Any]] = results.summary.to_dict("records")
-        self._anchors = {self.key(row): f"compound-{n}" for n, row in enumerate(self.rows, 1)}
+        self.choices = Choices.of(results)
+        self.summary, self.run_table = results.summary, results.runs
+        self.annotations: tuple[str, ...] = ()
+        self.rows: list[dict[str, Any]] = self.summary.to_dict("records")
         self._flags = dict(zip(map(self.key, self.rows), results.flags, strict=True))
-        self._bands: dict[tuple[str, ...], list[Band]] = {}
+        self._wells = WellIndex(results)
+        self._bands: dict[Key, list[Band]] = {}
 
-    def key(self, row: Row) -> tuple[str, ...]:
+    def key(self, row: Row) -> Key:
         return (row["compound"], *(row[column] for column in self.by))
 
     def anchor(self, row: Row) -> str:
-        """The compound's detail view; empty for a name that has none, such as a control's."""
-        return self._anchors.get(self.key(row), "")
+        """The compound's view, by name; empty for a name that has none, such as a control's."""
+        if self.key(row) not in self._flags:
+            return ""
+        return anchor_of([("compound", row["compound"]), *self.group_of(row).items()])
 
     def flags(self, row: Row) -> tuple[Flag, ...]:
         """The flags of a row of the summary."""
         return self._flags[self.key(row)]
+
+    def is_reference(self, row: Row) -> bool:
+        return row["compound"] == self.results.reference
 
     def group_of(self, row: Row) -> dict[str, str]:
         return {column: row[column] for column in self.by}
@@ -74,7 +96,9 @@ class ScreenView:
 
     def group_cells(self, row: Row, without: str = "") -> dict[str, Cell | str]:
         return {
-            f"{c[:1].upper()}{c[1:].replace('_', ' ')} ": row[c] for c in self.by if c != without
+            f"{c[:1].upper()}{c[1:].replace('_', ' ')} ": Cell(row[c], kind="group")
+            for c in self.by
+            if c != without
         }
 
     def name_cells(self, row: Row, without: str = "") -> dict[str, Cell | str]:
@@ -96,28 +120,40 @@ class ScreenView:
     @cached_property
     def unconverged(self) -> pd.DataFrame:
         """The rows of `Results.runs` whose sampler did not pass its checks."""
-        runs = self.results.runs
-        fitted = runs[runs["status"] != "failed"]
+        fitted = self.run_table[self.run_table["status"] != "failed"]
         checks = zip(fitted["r_hat"], fitted["ess"], fitted["divergences"], strict=True)
         return fitted.loc[[not Convergence(*check).converged for check in checks]]
 
     @cached_property
     def groups(self) -> list[Group]:
-        summary = self.results.summary
-        parts = summary.groupby(list(self.by), sort=False) if self.by else [((), summary)]
-        groups = []
-        for key, rows in parts:
-            values = dict(zip(self.by, key, strict=True))
-            fitted = (rows["status"] != "failed").any()
-            ranking = self.results.rank(**values) if fitted else None
-            groups.append(Group(values, rows, ranking, self.label(values)))
-        return groups
+        """In the order of the summary, so that their rows, end to end, are `rows`."""
+        members: dict[Key, list[int]] = {}
+        for position, row in enumerate(self.rows):
+            members.setdefault(self.key(row)[1:], []).append(position)
+        return [self._group(positions) for positions in members.values()]
+
+    def _group(self, positions: list[int]) -> Group:
+        rows = [self.rows[position] for position in positions]
+        values, names = self.group_of(rows[0]), [row["compound"] for row in rows]
+        fitted = any(row["status"] != "failed" for row in rows)
+        standings = rank_group(self.results, values, names, self.choices) if fitted else None
+        summary = self.summary.iloc[positions]
+        return Group(values, self.label(values), summary, rows, self.choices, standings)
 
     @cached_property
-    def runs(self) -> dict[tuple[str, ...], list[dict[str, Any]]]:
+    def colours(self) -> dict[str, str]:
+        """One colour, in the whole report, for each compound that a figure names."""
+        named = (
+            [*group.with_effect, *nearest_to_first(group.ranks_by_alpha, NAMED)]
+            for group in self.groups
+        )
+        return compound_colours(*named, reference=self.results.reference)
+
+    @cached_property
+    def runs(self) -> dict[Key, list[dict[str, Any]]]:
         """Each compound's rows of `Results.runs`."""
-        found: dict[tuple[str, ...], list[dict[str, Any]]] = {}
-        for row in self.results.runs.to_dict("records"):
+        found: dict[Key, list[dict[str, Any]]] = {}
+        for row in self.run_table.to_dict("records"):
             found.setdefault(self.key(row), []).append(row)
         return found
 
@@ -128,40 +164,9 @@ class ScreenView:
         doses = doses[np.isfinite(doses)]
         return (doses.min(), doses.max()) if len(doses) else (-9.0, -6.0)
 
-    @cached_property
-    def _curves(self) -> dict[tuple[str, ...], list[Curve]]:
-        found: dict[tuple[str, ...], list[Curve]] = {}
-        for curve in self.results.curves:
-            found.setdefault((curve.compound, *dict(curve.group).values()), []).append(curve)
-        return found
-
-    @cached_property
-    def _samples(self) -> tuple[dict[tuple[str, ...], list[int]], list[np.ndarray]]:
-        """Where each compound's wells are in the assay's table, and the columns of `Wells`."""
-        assert self.results.assay
-        wells = self.results.assay.wells.query("role == 'sample'")
-        positions: dict[tuple[str, ...], list[int]] = {}
-        for position, key in enumerate(wells[["compound", *self.by]].to_numpy().tolist()):
-            positions.setdefault(tuple(key), []).append(position)
-        wells = wells.assign(well=wells["plate"] + " " + wells["well"])
-        columns = ("log10_conc", "response", "run", "well", "left_out")
-        return positions, [wells[column].to_numpy() for column in columns]
-
     def wells(self, row: Row) -> Wells:
         """The compound's wells in every run, with those left out if an assay was read."""
-        curves = self._curves[self.key(row)]
-        controls = np.sort(np.concatenate([curve.controls for curve in curves]))
-        if self.results.assay:
-            positions, columns = self._samples
-            log10_conc, response, run, place, left_out = (
-                column[positions.get(self.key(row), [])] for column in columns
-            )
-        else:
-            log10_conc = np.concatenate([curve.log10_conc for curve in curves])
-            response = np.concatenate([curve.response for curve in curves])
-            run = np.repeat([c.run for c in curves], [len(c.response) for c in curves])
-            place = left_out = np.full(len(response), "")
-        return Wells(log10_conc, response, run, place, left_out, controls)
+        return self._wells[self.key(row)]
 
     def bands(self, row: Row) -> list[Band]:
         """The compound's fitted curves, one a run."""
