@@ -25,7 +25,7 @@ def words(section):
 def whole(results):
     screen = ScreenView(results)
     text = " ".join(words(getattr(sections, name)(screen)) for name in SECTIONS)
-    assert not re.search(r"\b(nan|None|inf)\b", text.replace("None is", "").replace("None was", ""))
+    assert not re.search(r"\b(nan|None|inf)\b", re.sub("None (has|was)", "", text))
     return text
 
 
@@ -75,7 +75,7 @@ def test_one_compound(make_wells):
     text = whole(hookfit.fit(make_wells({"a": hill(80, -8)}), response="change"))
     assert "a is active" in text
     assert "One run only" in text
-    assert "Chance best" not in text
+    assert text.count("Chance best") == 1  # among the terms
 
 
 def test_nothing_active_names_no_winner(make_wells):
@@ -106,7 +106,7 @@ def test_many_groups_get_a_table_of_leaders_and_a_menu(make_wells, monkeypatch):
     screen = ScreenView(hookfit.fit(*parts, response="change", by=["line", "time"], jobs=1))
     assert words(sections.overview(screen)).count("strong") == 6
     assert sections.comparison(screen).html.count("<option") == 6
-    assert words(sections.selectivity(screen)).count("strong") == 6
+    assert sections.selectivity(screen).html.count(">strong</a>") == 6
 
 
 def test_options_are_refused_with_stored_results(results):

@@ -23,7 +23,7 @@ def plot_overlay(
             grid = fit.curve.grid(fit.settings.grid_points)
             plot_wells(fit.curve, ax=ax, colour=colour)
             plot_band(grid, fit.predict(grid, at_most=_BAND_DRAWS), ax=ax, colour=colour)
-            ax.lines[-1].set_linestyle(dashes)
+            ax.lines[-1].set(linestyle=dashes)
             # The whole scale is shown, or the noise of flat curves would look like an effect.
             ax.update_datalim([(grid[0], -100 * fit.curve.orientation)])
         lines.append(ax.lines[-1])

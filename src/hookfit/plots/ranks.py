@@ -22,7 +22,7 @@ from hookfit.plots.style import (
 )
 from hookfit.wording import terms
 
-_FRACTIONS = frozendict({2 / 3: "2/3", 1 / 2: "1/2", 1 / 3: "1/3"})
+_FRACTIONS = frozendict({2 / 3: "2/3", 1 / 3: "1/3"})
 _CHANCES = LinearSegmentedColormap.from_list(
     "chances", ["#f5f8fb", PALETTE[5], COLOURS["fit"], "#003b5c"]
 )
@@ -204,7 +204,7 @@ def plot_alpha_ranks(
             )
     potency, depth = terms(direction)
     alone = {1: f"1\n{potency}\nalone", 0: f"0\n{depth}\nalone"}
-    ticks = [{**alone, **_FRACTIONS}.get(alpha, f"{alpha:.2g}") for alpha in shown.columns]
+    ticks = [alone.get(alpha) or _FRACTIONS.get(alpha, f"{alpha:.2g}") for alpha in shown.columns]
     ax.set_xticks(steps, ticks)
     ax.set_yticks(range(1, last + 1), [str(n) if n <= top else "lower" for n in range(1, last + 1)])
     longest = max(len(literal(name, 18)) for name in shown.index)

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from typing import Any
 
 from hookfit.report.markup import Cell, Section, call, estimate, html, lines, number, section, table
 from hookfit.report.view import ScreenView
@@ -58,7 +59,7 @@ def selectivity(screen: ScreenView) -> Section:
         None,
     )
     found = {screen.key(row): row for row in results.selectivity().to_dict("records")}
-    compounds: dict[tuple[str, ...], list[Row]] = {}
+    compounds: dict[tuple[str, ...], list[dict[str, Any]]] = {}
     for row in sorted(screen.rows, key=lambda row: row[across] != primary):
         compounds.setdefault(screen.key(row | {across: ""}), []).append(row)
 
@@ -90,14 +91,14 @@ def selectivity(screen: ScreenView) -> Section:
 
 
 def _overlays(
-    screen: ScreenView, compared: list[list[Row]], across: str
+    screen: ScreenView, compared: list[list[dict[str, Any]]], across: str
 ) -> list[tuple[str, list[tuple[int, int]]]]:
     """Each compound's name, with its rows' places in the ranking and their conditions' numbers."""
     places = {screen.key(row): place for place, row in enumerate(screen.rows)}
     conditions = list(dict.fromkeys(row[across] for members in compared for row in members))
     return [
         (
-            " · ".join(filter(None, screen.key(members[0] | {across: ""}))),
+            " · ".join(filter(None, screen.key({**members[0], across: ""}))),
             [(places[screen.key(row)], conditions.index(row[across])) for row in members],
         )
         for members in compared

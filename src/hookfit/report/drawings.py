@@ -184,7 +184,7 @@ def curve(
 
 def _ticks(low: float, high: float, steps: list[float], whole: bool = False) -> list[float]:
     ticks = MaxNLocator(7, steps=steps, integer=whole).tick_values(low, high)
-    return [tick + 0.0 for tick in ticks.tolist() if low <= tick <= high]
+    return [float(tick) + 0.0 for tick in ticks if low <= tick <= high]
 
 
 def dose_ticks(low: float, high: float) -> list[tuple[float, str]]:

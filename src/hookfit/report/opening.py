@@ -89,7 +89,7 @@ class Verdict:
     def _likelier_best(self, leader: Row) -> Markup | None:
         """Ranks go by the mean, so a compound that is less well known can be likelier to win."""
         p_best = np.nan_to_num(self.group.standing().p_best)
-        rival, odds = self.group.rows[p_best.argmax()], format_chance(p_best.max())
+        rival, odds = self.group.rows[p_best.argmax()], format_chance(float(p_best.max()))
         if not p_best.max() > self.p_best or odds == format_chance(self.p_best):
             return None
         return html(

@@ -162,7 +162,7 @@ class ScreenView:
         """The lowest and highest log10 dose of the whole screen."""
         doses = np.concatenate([curve.doses for curve in self.results.curves])
         doses = doses[np.isfinite(doses)]
-        return (doses.min(), doses.max()) if len(doses) else (-9.0, -6.0)
+        return (float(doses.min()), float(doses.max())) if len(doses) else (-9.0, -6.0)
 
     def wells(self, row: Row) -> Wells:
         """The compound's wells in every run, with those left out if an assay was read."""
