@@ -47,6 +47,55 @@ KINDS = frozendict(
     wrong_way=Kind(
         "wrong direction", "signal {moves} vehicle, against the assay's direction ({direction})"
     ),
+    read_off_wells=Kind(
+        "poor fit", "the model cannot follow both moves, so its estimates are read off the wells"
+    ),
+    misfit=Kind("poor fit", "the fitted curve misses the wells by {points:.0f} points at {dose}"),
+    one_well=Kind(
+        "one well",
+        "the effect rests on one well, at {dose}",
+        "Repeat that dose and its neighbours.",
+    ),
+    lone_rebound=Kind(
+        "one well",
+        "one well at the top dose loses {points:.0f} points of the effect: a hook or an outlier",
+        "Repeat the top dose.",
+    ),
+    equally_dim=Kind(
+        "same at every dose",
+        "{percent:.0f}% off vehicle at every dose, as an uneven plate would be",
+        "Repeat it in another row, with lower doses.",
+    ),
+    starts_dim=Kind(
+        "starts off vehicle",
+        "level at {percent:.0f}% off vehicle over its lowest doses, so it is read from that level",
+        "Repeat it in another row, with lower doses.",
+    ),
+    impossible=Kind(
+        "impossible level",
+        "{percent:.0f}% of the signal is lost, which is impossible",
+        "Check its wells, the blanks and the scale (--response).",
+    ),
+    past_control=Kind(
+        "past the control",
+        "{depth} is well over 100%, so the scale's 100% is not complete loss",
+        "Check the control that set 100%.",
+    ),
+    second_fall=Kind(
+        "second phase",
+        "the effect returns above {dose}, after a hook, so only its first phase is read",
+        "Check the top doses for toxicity or precipitation.",
+    ),
+    two_phases=Kind(
+        "second phase",
+        "two phases (the first has its {potency} at {dose}, and reaches {percent:.0f}%)",
+        "Its {potency} and {depth} span both phases. Check the second for toxicity.",
+    ),
+    beyond_range=Kind(
+        "out of range",
+        "{depth} is a bound (its strongest wells are out of the reader's range)",
+        "Read the plate again at another gain.",
+    ),
     # From its plates
     plate_failed=Kind("plate fails QC", "{plate} fails QC ({problems})"),
     more_plates_failed=Kind("plate fails QC", "{plates} more of its plates fail QC"),

@@ -10,6 +10,7 @@ from hookfit.fitting.estimates import READINGS
 from hookfit.pooling.reproducibility import disagreements, drift_rows, variation_row
 from hookfit.pooling.runs import Pool, natural_key
 from hookfit.ranking import rank_draws
+from hookfit.settings import RunPriors
 
 SD = 0.05
 NORMAL = np.random.default_rng(0).standard_normal((2, 64, 4, 250))
@@ -32,7 +33,7 @@ def pool_of(screen, seed=1):
             moments = {"effect": dmax, "pdc50_sd": SD, "dmax_sd": 2.0}
             rows.append({"compound": compound, "run": str(run + 1)} | summarise(draws) | moments)
             each.append(draws)
-    return Pool(curves, pd.DataFrame(rows), each.__getitem__, seed)
+    return Pool(curves, pd.DataFrame(rows), each.__getitem__, seed, RunPriors())
 
 
 def measured(values):
@@ -75,7 +76,13 @@ def test_a_compound_seen_once_is_corrected_for_its_runs_shift():
 def test_a_bound_in_every_run_stays_that_bound(censor, qualifier):
     screen = measured([[-8, -7.9], [-7, -6.8]]) | {"bound": [(-9, 80, censor)] * 2}
     row = summarise(pool_of(screen)["bound"])
-    assert (row["dc50_qualifier"], row["dc50_nm"]) == (qualifier, pytest.approx(1, rel=0.01))
+    assert row["dc50_qualifier"] == qualifier
+    # An unfinished curve's bound also allows for the variation between runs.
+    assert (
+        0.7 < row["dc50_nm"] < 1
+        if qualifier == ">"
+        else row["dc50_nm"] == pytest.approx(1, rel=0.01)
+    )
 
 
 def test_a_bound_does_not_drag_a_measurement_that_it_allows():

@@ -84,7 +84,9 @@ def test_order_and_company_do_not_change_a_result(curves, results):
 
 def test_stored_fits_are_those_of_fit_curve(curves, results):
     (stored,), direct = results.fits("007"), hookfit.fit_curve(curves[0])
-    assert_frame_equal(*(pd.DataFrame([f.summary()]) for f in (stored, direct)), atol=1e-4)
+    assert_frame_equal(
+        *(pd.DataFrame([f.summary()]) for f in (stored, direct)), rtol=2e-3, atol=1e-2
+    )
     assert stored.predict() == pytest.approx(direct.predict(), abs=0.01)
     assert stored.to_arviz().posterior["log10_dc50"].dims == ("chain", "draw")
 

@@ -7,14 +7,12 @@ import numpy as np
 
 from hookfit.curves import Array
 from hookfit.models.base import Draws
-from hookfit.wording import ENDS, ESTIMATES
+from hookfit.wording import ENDS, ESTIMATES, Estimate
 
 ACTIVE = 0.9
 INACTIVE = 0.1
 HOOK_POINTS = 10.0
 """The rebound that counts as a hook, in percent of the assay's window."""
-
-_QUANTILES = (0.5, 0.025, 0.975)
 
 
 def _share(holds: np.ndarray) -> float:
@@ -27,7 +25,7 @@ def window_of(effect: Array | float) -> Array:
 
 
 def rests_on_one_well(draws: Draws, threshold: float) -> bool:
-    """Whether the other wells show under half of the threshold. See `review.Review`."""
+    """Whether the other wells show under half of the threshold, in percent of the window."""
     return "seconded_effect" in draws and draws["seconded_effect"].flat[0] < threshold / 2
 
 
@@ -55,6 +53,20 @@ def _qualifier(censor: np.ndarray) -> str:
     return ">" if _share(censor > 0) > 0.5 else "="
 
 
+def _columns(estimate: Estimate, draws: Draws) -> dict[str, Any]:
+    qualifier = [_qualifier(draws[estimate.censor])] if estimate.may_be_bound else []
+    # What an unfinished curve has reached is itself uncertain, and its median is too often above
+    # the truth to serve as a bound on it.
+    is_unfinished = qualifier == [">"] and estimate.name in ("dc50", "dmax")
+    shares = (0.25 if is_unfinished else 0.5, 0.025, 0.975)
+    values = map(estimate.from_draws, np.quantile(draws[estimate.draws], shares).tolist())
+    return dict(zip(estimate.columns, [*qualifier, *values], strict=True))
+
+
+def _empty(estimate: Estimate) -> dict[str, Any]:
+    return {name: "" if name.endswith("_qualifier") else np.nan for name in estimate.columns}
+
+
 def summarise(draws: Draws, threshold: float = 20.0) -> dict[str, Any]:
     """One row of medians and 95% intervals. An inactive curve has no doses to report."""
     status, p_active = call_activity(draws, threshold)
@@ -62,13 +74,9 @@ def summarise(draws: Draws, threshold: float = 20.0) -> dict[str, Any]:
     for estimate in ESTIMATES.values():
         # Draws that an earlier version stored lack the estimates added since.
         is_known = estimate.draws in draws and not (estimate.needs_effect and status == "inactive")
-        if estimate.may_be_bound:
-            row[estimate.columns[0]] = _qualifier(draws[estimate.censor]) if is_known else ""
-        values = np.quantile(draws[estimate.draws], _QUANTILES) if is_known else np.full(3, np.nan)
-        for end, value in zip(ENDS, values.tolist(), strict=True):
-            row[estimate.column + end] = estimate.from_draws(value)
+        row |= _columns(estimate, draws) if is_known else _empty(estimate)
     if row["abs_dc50_qualifier"] == ">":  # no dose removes half
-        row |= dict.fromkeys(ESTIMATES["window"].columns, np.nan) | {"window_qualifier": ""}
+        row |= _empty(ESTIMATES["window"])
     for end, opposite in zip(ENDS, ("", "_hi", "_lo"), strict=True):
         row[f"pdc50{end}"] = 9 - math.log10(row[f"dc50_nm{opposite}"])
     # Noise around a flat curve has a lowest point too, so a hook needs an effect to rebound from.

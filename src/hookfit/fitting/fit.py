@@ -1,6 +1,7 @@
 """Fit one curve: sample, draw curves, read the estimates, and go on until they have converged."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,18 +14,22 @@ from hookfit.errors import FitError
 from hookfit.fitting.calls import call_activity, summarise
 from hookfit.fitting.diagnostics import Convergence, check_convergence
 from hookfit.fitting.estimates import read_estimates
+from hookfit.fitting.review import Review
 from hookfit.flags import Flag, as_flag
 from hookfit.models import get_model
 from hookfit.models.base import Draws, Model
 from hookfit.settings import Settings
 
 MIN_DOSES = 4
-_SAMPLING, _DRAWING = range(2)
+_SAMPLING, _DRAWING, _REVIEWING = range(3)
 
 
 @dataclass(frozen=True, eq=False)
 class CurveFit:
-    """One curve's posterior: `parameters`, `estimates` and `stats` have axes (chain, draw, …)."""
+    """One curve's posterior: `parameters`, `estimates` and `stats` have axes (chain, draw, …).
+
+    `findings` are the flags from holding its curves against its wells.
+    """
 
     curve: Curve
     settings: Settings
@@ -34,11 +39,12 @@ class CurveFit:
     convergence: Convergence
     iterations: int
     stats: dict[str, np.ndarray] = field(default_factory=dict)
+    findings: tuple[Flag, ...] = ()
 
     @property
     def flags(self) -> tuple[Flag, ...]:
         """What a reader should know about the wells and the fit, in words."""
-        return (*map(as_flag, self.curve.flags), *self.convergence.problems)
+        return (*map(as_flag, self.curve.flags), *self.findings, *self.convergence.problems)
 
     def summary(self) -> dict[str, Any]:
         """The activity call, estimates with 95% intervals, and diagnostics."""
@@ -86,7 +92,7 @@ def fit_curve(
     for sample in load_engine(engine)(
         model, curve, sampling, warmup=settings.warmup, draws=settings.draws
     ):
-        estimates = _estimate(curve, settings, model, sample.parameters)
+        estimates, findings = _estimate(curve, settings, model, sample.parameters)
         status, _ = call_activity(estimates, settings.threshold)
         checked = ["dmax"] if status == "inactive" else ["dmax", "log10_dc50"]
         convergence = check_convergence(
@@ -103,6 +109,7 @@ def fit_curve(
         convergence,
         sample.iterations,
         sample.stats,
+        findings,
     )
 
 
@@ -128,21 +135,26 @@ def _flatten(draws: Draws) -> Draws:
     }
 
 
-def _estimate(curve: Curve, settings: Settings, model: Model, parameters: Draws) -> Draws:
+def _estimate(
+    curve: Curve, settings: Settings, model: Model, parameters: Draws
+) -> tuple[Draws, tuple[Flag, ...]]:
     draws, grid = _flatten(parameters), curve.grid(settings.grid_points)
     rng = _generator(curve, settings, _DRAWING)
     curves = model.predict(curve, draws, grid, rng, full=settings.curve == "full")
     if not np.isfinite(curves).all():
         raise FitError("the sampler failed (a drawn curve is not finite)")
-    estimates = read_estimates(
-        grid,
-        curves,
-        model.baseline(curve, draws),
+    read = partial(
+        read_estimates,
         bounded=curve.direction == "down",
         baseline_is_vehicle=model.baseline_is_vehicle and curve.direction == "down",
     )
+    drawn = grid, curves, model.baseline(curve, draws)
+    review = Review(curve, drawn, read, settings.threshold, _generator(curve, settings, _REVIEWING))
+    estimates = review.estimates
     if model.departure:
         estimates["log10_pod"] = draws[model.departure]
         estimates["pod_censor"] = np.zeros(len(curves))
     chains = len(next(iter(parameters.values())))
-    return {name: values.reshape(chains, -1) for name, values in estimates.items()}
+    return {name: values.reshape(chains, -1) for name, values in estimates.items()}, tuple(
+        review.flags
+    )

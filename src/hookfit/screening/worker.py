@@ -9,7 +9,6 @@ from threadpoolctl import ThreadpoolController
 
 from hookfit.curves import Curve
 from hookfit.errors import FitError, HookfitError
-from hookfit.fitting.flags import direction_flags
 from hookfit.flags import flags_to_json
 from hookfit.models import Model
 from hookfit.settings import Settings
@@ -82,5 +81,9 @@ def run_row(fit: CurveFit) -> dict[str, Any]:
 
 
 def _record(fit: CurveFit) -> Record:
-    flags = [*direction_flags(fit.curve, fit.settings.threshold), *fit.convergence.problems]
-    return {"row": run_row(fit), "flags": flags_to_json(flags)}
+    flags = [*fit.findings, *fit.convergence.problems]
+    return {
+        "row": run_row(fit),
+        "findings": flags_to_json(fit.findings),
+        "flags": flags_to_json(flags),
+    }

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from hookfit.assay.wells.baselines import LOW_DOSES
 from hookfit.assay.wells.flags import curve_flags
 from hookfit.assay.wells.grouping import group_ids
-from hookfit.curves import Curve, Direction
+from hookfit.curves import DECIMALS, Curve, Direction
 from hookfit.flags import Flag
 
 MOST_CONTROLS = 384
@@ -105,6 +105,7 @@ class Assay:
         bound = samples.bound.to_numpy()
         numbers, starts = np.unique(samples.curve, return_index=True)
         labels = self.wells.loc[samples.index[starts], curve_keys].to_numpy().tolist()
+        floors = self.qc.reindex(columns=["no_signal"]).no_signal.to_numpy(float)
         shared: dict[frozenset[int], Curve] = {}
         curves = []
         for number, rows, (*group, compound, run) in zip(
@@ -128,6 +129,7 @@ class Assay:
                 well=well[used],
                 series=series[used],
                 bound=bound[used],
+                no_signal=_lowest(floors[unit[used]]),
                 **{name: values[pooled] for name, values in controls.items()},
             )
             # Curves of the same plates hold one array between them, not a sorted copy each.
@@ -136,6 +138,12 @@ class Assay:
                 object.__setattr__(curve, name, getattr(first, name))
             curves.append(curve)
         return curves
+
+
+def _lowest(floors: NDArray[np.floating]) -> float | None:
+    return (
+        round(float(floors.min()), DECIMALS) if len(floors) and np.isfinite(floors).all() else None
+    )
 
 
 def _pool(vehicle_on: dict[int, NDArray[np.intp]], plates: frozenset[int]) -> NDArray[np.intp]:
