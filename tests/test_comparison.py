@@ -7,6 +7,7 @@ import pytest
 from scipy import stats
 
 from hookfit import comparison
+from hookfit.curves import Curve
 from hookfit.errors import InputError
 from hookfit.fitting import fit_curve
 from hookfit.models.bells import fit_bell
@@ -107,7 +108,7 @@ def test_the_papers_dc50_rule_can_land_on_a_rebound_or_on_no_effect_at_all():
 def test_a_bell_predicts_the_hidden_doses_of_its_own_shape():
     doses = np.linspace(-10, -5, 11)
     wells = -80 * 6 / (4 + 10 ** (doses + 7) + 10 ** -(doses + 7))
-    held_out = leave_doses_out(
+    held_out = comparison.leave_doses_out(
         Curve("A", doses, wells), {"bell": partial(fit_bell, shape="ternary")}
     )
     assert held_out.error.abs().max() < 0.01

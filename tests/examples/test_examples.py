@@ -28,7 +28,8 @@ def test_the_rescue_example_has_a_curve_of_the_true_depth_for_each_condition():
 
 def test_the_readers_files_and_their_map_give_the_curves_of_the_screen():
     plates = [examples.FOLDER / name for name in examples.READER_FILES]
-    ours = read(*plates, layout=examples.FOLDER / examples.PLATE_MAP).curves()
+    layout, runs = (examples.FOLDER / name for name in (examples.PLATE_MAP, examples.PLATE_LIST))
+    ours = read(*plates, layout=layout, plates=runs).curves()
     expected = read(examples.path("screen")).curves()
     assert {c.compound: c.response.tolist() for c in ours} == {
         c.compound: c.response.tolist() for c in expected

@@ -13,7 +13,7 @@ from hookfit.errors import InputError
 
 NAMES = ("screen", "nine-compounds", "rescue", "time-course")
 READER_FILES = ("simulated-plate-1.csv", "simulated-plate-2.csv")
-PLATE_MAP = "simulated-map.csv"
+PLATE_MAP, PLATE_LIST = "simulated-map.csv", "simulated-runs.csv"
 """With `READER_FILES`, the wells of `screen` as a lab would have them."""
 
 _IN_WHEEL = Path(__file__).with_name("data")
@@ -35,7 +35,7 @@ def truth(name: str = "screen") -> pd.DataFrame:
 def write_examples(folder: str | Path) -> list[Path]:
     """Copy the examples into `folder`, the screen first. No different file is overwritten."""
     sources = [path(name, truth=truth) for name in NAMES for truth in (False, True)]
-    sources += [FOLDER / name for name in (*READER_FILES, PLATE_MAP)]
+    sources += [FOLDER / name for name in (*READER_FILES, PLATE_MAP, PLATE_LIST)]
     copies = {Path(folder, source.name): source.read_bytes() for source in sources}
     for target, content in copies.items():
         if target.exists() and target.read_bytes() != content:

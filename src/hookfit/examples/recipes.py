@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from hookfit.curves import Array
-from hookfit.examples import PLATE_MAP, READER_FILES, path
+from hookfit.examples import PLATE_LIST, PLATE_MAP, READER_FILES, path
 from hookfit.examples.time_course import time_course
 from hookfit.simulate import HIGHEST, LOWEST, Noise, Truth, draw_truth, hill, measure
 
@@ -113,7 +113,7 @@ def _rescue(rng: np.random.Generator) -> tuple[pd.DataFrame, dict[str, Truth]]:
 
 
 def _from_the_bench(wells: pd.DataFrame) -> dict[str, str]:
-    """Plates that share one map, as a reader's grids and that map."""
+    """Plates that share one map, as a reader's grids, that map, and the run of each."""
     wells = wells.assign(row=wells.well.str[0], column=wells.well.str[1:].astype(int))
     files = {}
     for name, (barcode, plate) in zip(READER_FILES, wells.groupby("plate"), strict=True):
@@ -122,6 +122,8 @@ def _from_the_bench(wells: pd.DataFrame) -> dict[str, str]:
         files[name] = preamble + grid.to_csv(lineterminator="\n")
     plate_map = wells[["well", "compound", "role", "concentration_nM"]].drop_duplicates()
     files[PLATE_MAP] = plate_map.to_csv(index=False, lineterminator="\n", float_format="%g")
+    runs = wells[["plate"]].drop_duplicates().assign(run=1)
+    files[PLATE_LIST] = runs.to_csv(index=False, lineterminator="\n")
     return files
 
 
