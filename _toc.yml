@@ -13,6 +13,7 @@ parts:
       - file: book/paper/map
   - caption: Beyond the paper
     chapters:
+      - file: book/beyond/real-hooks
       - file: book/beyond/intervals
       - file: book/beyond/sigmoid
       - file: book/beyond/kernels
@@ -22,6 +23,7 @@ parts:
   - caption: Manual
     chapters:
       - file: book/manual/install
+      - file: book/manual/tutorial
       - file: book/manual/command
       - file: book/manual/python
       - file: book/manual/input
@@ -29,13 +31,16 @@ parts:
       - file: book/manual/results
       - file: book/manual/ranking
       - file: book/manual/comparisons
+      - file: book/manual/large-screens
       - file: book/manual/weekly
       - file: book/manual/design
       - file: book/manual/troubleshooting
+      - file: book/manual/glossary
+  - caption: Reference
+    chapters:
       - file: book/manual/screen-model
       - file: book/manual/paper-model
       - file: book/manual/other-models
-      - file: book/manual/large-screens
       - file: book/manual/stored-results
       - file: book/manual/public-data
       - file: book/manual/notebooks
