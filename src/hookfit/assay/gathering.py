@@ -1,7 +1,6 @@
 """Collect the wells of every input, as their files describe them."""
 
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -19,11 +18,10 @@ from hookfit.assay.plates.grids import find_grids
 from hookfit.assay.reads import name_reads, read_columns
 from hookfit.assay.tables.digits import check_digits
 from hookfit.assay.tables.finding import PREAMBLE_ROWS, NoTableError
-from hookfit.assay.tables.layouts import read_controls, read_table
-from hookfit.assay.tables.roles import EXTRA
+from hookfit.assay.tables.layouts import read_controls
+from hookfit.assay.tables.roles import EXTRA, UNNAMED
+from hookfit.assay.tables.sheets import read_sheet
 from hookfit.errors import InputError
-
-_UNNAMED = "\tunnamed"  # no cell can hold a tab
 
 
 def gather(sources: list[Source], inputs: Inputs) -> pd.DataFrame:
@@ -123,11 +121,13 @@ def _read_tables(files: list[list[Sheet]], inputs: Inputs) -> list[pd.DataFrame]
         for sheet, wells in found:
             own = sheet.name if len(found) > 1 else sheet.stem
             name = f"{sheet.stem} {own}" if len(found) > 1 and len(files) > 1 else own
-            tables.append((sheet, wells.replace({"compound": {_UNNAMED: own}}), name))
+            tables.append((sheet, wells.replace({"compound": {UNNAMED: own}}), name))
         check_limit("wells", sum(len(wells) for _, wells, _ in tables), "The input")
     by = {key(name) for name in options.by}
     for sheet, wells, name in tables:
         wells["origin"] = name
+        prefix = f"{name} " if len(tables) > 1 else ""
+        wells["plate"] = wells.plate.str.replace(UNNAMED, prefix).astype(object)
         # Tables from different places were not measured against the same controls.
         if (len(tables) > 1 or options.plates is not None) and not wells.plate.any():
             wells["plate"] = name
@@ -146,4 +146,4 @@ def _read_unmapped(sheet: Sheet, inputs: Inputs) -> pd.DataFrame:
                     f"{sheet.place(grid.top)}: a plate-reader grid does not say what is in its "
                     "wells. Give a plate map or Echo transfer report with --layout"
                 )
-    return read_columns(sheet, inputs, partial(read_table, name=_UNNAMED))
+    return read_columns(sheet, inputs, read_sheet)

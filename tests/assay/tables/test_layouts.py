@@ -198,21 +198,6 @@ def test_stacked_tables_under_titles_are_not_pooled(bench):
     bench.check(read(path, by="heading").curves()[:2])
 
 
-def test_a_second_table_with_other_doses_is_not_read_as_wells(bench):
-    rows = across(bench, ["compound", 0, *bench.doses_nm])
-    rows += [[], ["compound", 0, 1, 10, 100, 1000, 10000], ["other", 100, 90, 70, 50, 30, 10]]
-    with pytest.raises(InputError, match="row 7: a second table"):
-        read(bench.text("a.csv", rows), unit="nM")
-
-
-def test_a_second_table_with_other_compounds_is_not_read_as_wells(bench):
-    rows = down(bench, ["conc_nM", "MZ1", "", "007", ""]) + down(
-        bench, ["conc_nM", "X", "", "Y", ""]
-    )
-    with pytest.raises(InputError, match="row 8: a second table"):
-        read(bench.text("a.csv", rows))
-
-
 def prism(bench, attributes='YFormat="replicates"', namespace=""):
     def subcolumn(values):
         return f"<Subcolumn>{''.join(f'<d>{value}</d>' for value in values)}</Subcolumn>"

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hookfit.assay.cells.marks import Exact
-from hookfit.assay.cells.text import Cells, each, quoted
+from hookfit.assay.cells.text import Cells, each, quoted, span
 from hookfit.curves import Array
 from hookfit.errors import InputError
 
@@ -102,6 +102,12 @@ class Sheet:
     def label(self) -> str:
         """The file and sheet, for messages."""
         return f"{self.file}, sheet {quoted(self.name)}" if self.name else self.file
+
+    @property
+    def extent(self) -> str:
+        """The rows and columns that hold anything, for messages."""
+        used = np.flatnonzero((self.cells != "").any(axis=0)) + self.first_column
+        return f"{self.label}, {span('row', self.lines)}, {span('column', used)}"
 
     @cached_property
     def decimal_mark(self) -> str | None:

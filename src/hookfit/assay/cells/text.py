@@ -52,3 +52,9 @@ def some(names: Iterable[Any], most: int = 6) -> str:
 def quoted(text: str) -> str:
     """A user's text in a message, cut short if need be."""
     return f'"{text}"' if len(text) <= 100 else f'"{text[:97]}…"'
+
+
+def span(noun: str, numbers: Any) -> str:
+    """`row 3` or `rows 3 to 9`, of numbers in order."""
+    first, last = numbers[0], numbers[-1]
+    return f"{noun} {first}" if first == last else f"{noun}s {first} to {last}"

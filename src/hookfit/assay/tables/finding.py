@@ -1,8 +1,8 @@
 """Find the table on a sheet: its header, its rows, and which column is which."""
 
+import dataclasses
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,13 @@ from numpy.typing import NDArray
 from hookfit.assay.cells.files import Inputs
 from hookfit.assay.cells.sheets import Sheet, is_number
 from hookfit.assay.cells.text import Cells, each, filled, key, quoted
+from hookfit.assay.tables.captions import (
+    TITLE_LINES,
+    caption,
+    is_estimate,
+    may_start_caption,
+    title_above,
+)
 from hookfit.assay.tables.doses import is_dose
 from hookfit.assay.tables.headers import find_fields, only_column
 from hookfit.assay.tables.roles import EXTRA, is_role
@@ -30,22 +37,30 @@ class NoTableError(InputError):
     """A sheet that holds no table of the kind sought; in a workbook it is skipped."""
 
 
-@dataclass
+@dataclasses.dataclass
 class Table:
-    """The `rows` of a sheet under the header on row `top`, and the title above each."""
+    """The `rows` of a sheet under the header on row `top`.
+
+    Each has the title above it, and in `parts` the row of that title, or else of the header.
+    """
 
     sheet: Sheet
     top: int
     headers: list[str]
     fields: Fields
     rows: NDArray[np.intp]
-    headings: Cells
+    titles: Cells
+    parts: NDArray[np.intp] = dataclasses.field(default_factory=lambda: np.zeros(0, np.intp))
     subheaders: list[str] | None = None
 
     @property
     def where(self) -> str:
         """The header's place, for messages."""
         return self.sheet.place(self.top)
+
+    def number(self, index: int) -> int:
+        """A column's number as the user sees it."""
+        return self.sheet.first_column + index
 
     def column(self, index: int) -> Cells:
         """One column's cells."""
@@ -60,7 +75,7 @@ class Table:
         taken = {index for indices in self.fields.values() for index in indices}
         return [i for i in range(len(self.headers)) if i not in taken and self.column(i).any()]
 
-    def cells(self, values: frozenset[int] = frozenset()) -> dict[str, Cells]:
+    def labels(self, values: frozenset[int]) -> dict[str, Cells]:
         """Each field's cells, and those of the user's own columns other than `values`."""
         cells = {
             field: self.column(only_column(field, indices, self.headers, self.where))
@@ -68,11 +83,14 @@ class Table:
         }
         for index in self.others():
             if index not in values:
-                name = self.headers[index] or f"column {index + 1}"
+                name = self.headers[index] or f"column {self.number(index)}"
                 cells[EXTRA + name + "'" * (EXTRA + name in cells)] = self.column(index)
-        if len(set(self.headings)) > 1:
-            cells[EXTRA + HEADING] = self.headings
         return cells
+
+    def cells(self, values: frozenset[int] = frozenset()) -> dict[str, Cells]:
+        """The labels and, if they differ, the titles as one more column of the user's own."""
+        headings = {EXTRA + HEADING: self.titles} if len(set(self.titles)) > 1 else {}
+        return self.labels(values) | headings
 
 
 def find_header(sheet: Sheet, inputs: Inputs, fits: Callable[[int, Fields], bool]) -> int | None:
@@ -113,28 +131,27 @@ def table_at(
     body = sheet.cells[rows]
     is_filled = body != ""
     first = body[np.arange(len(rows)), is_filled.argmax(axis=1)]
-    is_note = np.zeros(len(rows), bool)
+    captions, is_note = filled(len(rows)), each(first, lambda text: text.startswith("```"), bool)
     if sum(map(bool, sheet.cells[top])) > 1 and not every_row:
-        # One text, alone or merged across the table.
-        is_note = ((body == first[:, None]) | ~is_filled).all(axis=1)
-        is_note[is_note] = ~each(first[is_note], is_dose, bool)
-    is_note |= each(first, lambda text: text.startswith("```"), bool)
+        is_one_text = ((body == first[:, None]) | ~is_filled).all(axis=1)
+        for index in np.flatnonzero(
+            (is_one_text | each(first, may_start_caption, bool)) & ~is_note
+        ):
+            captions[index] = caption(body[index].tolist())
+        is_note |= (captions != "") | each(first, is_estimate, bool)
     for index in range(len(rows) - 1, 0, -1):
         is_total = key(first[index]) in _TOTALS and (first == first[index]).sum() == 1
         if not (is_note[index] or is_total):
             break
         is_note[index] = True
-    is_header = (body == sheet.cells[top]).all(axis=1)
     if is_note.any():
+        more = f", and {is_note.sum() - 1} more rows" if is_note.sum() > 1 else ""
         inputs.notes.append(
             f"{sheet.place(rows[is_note][0])}: skipped {quoted(first[is_note][0])} as a title, "
-            "note "
-            "or total" + (f", and {is_note.sum() - 1} more rows." if is_note.sum() > 1 else ".")
+            f"note or result{more}."
         )
-    titles = filled(len(rows) + 1, next(filter(None, sheet.cells[top - 1]), "") if top else "")
-    titles[1:][is_note] = first[is_note]
-    headings = titles[np.maximum.accumulate(np.where(is_note, np.arange(1, len(rows) + 1), 0))]
-    is_data = ~is_note & ~is_header
+    is_data = ~is_note & ~(body == sheet.cells[top]).all(axis=1)
+    titles, parts = _titles(sheet, top, rows, captions)
     if not is_data.any():
         raise NoTableError(f"{sheet.place(top)}: there are no rows under the header")
     if (spills := is_data & is_filled[:, sheet.widths[top : top + skip + 1].max() :].any(1)).any():
@@ -142,9 +159,8 @@ def table_at(
             f"{sheet.place(rows[spills][0])} has more cells than the header. Put quotes around "
             "cells that hold the separator (such as a decimal comma), or name every column."
         )
-    table = Table(
-        sheet, top, headers, find_fields(headers, inputs), rows[is_data], headings[is_data]
-    )
+    fields = find_fields(headers, inputs)
+    table = Table(sheet, top, headers, fields, rows[is_data], titles[is_data], parts[is_data])
     for field in ("concentration", "compound") if is_across else ("concentration",):
         for index in table.fields.get(field, ()):
             if (again := table.column(index) == sheet.cells[top, index]).any():
@@ -159,8 +175,33 @@ def table_at(
     return table
 
 
+def _titles(
+    sheet: Sheet, top: int, rows: NDArray[np.intp], captions: Cells
+) -> tuple[Cells, NDArray[np.intp]]:
+    """The run of captions above each row, and the row on which it ends."""
+    titles = {top: title_above(sheet, top)}
+    for row, text in zip(rows[captions != ""].tolist(), captions[captions != ""], strict=True):
+        goes_on = row - 1 != top and sheet.lines[row] == sheet.lines[row - 1] + 1
+        above = titles.get(row - 1, "").split("\n")[-TITLE_LINES:] if goes_on else []
+        titles[row] = "\n".join(filter(None, [*above, text]))
+    parts = np.maximum.accumulate(np.where(captions != "", rows, top))
+    return each(parts, titles.__getitem__), parts
+
+
+def plain_table(sheet: Sheet, top: int, first: int, headers: list[str], fields: Fields) -> Table:
+    """A table whose rows, from `first` on, all hold wells."""
+    rows = np.arange(first, len(sheet.cells))
+    return Table(sheet, top, headers, fields, rows, filled(len(rows)), np.full(len(rows), top))
+
+
 def dose_table(sheet: Sheet, inputs: Inputs, also: str = "concentration") -> Table | None:
     """The table that has a column of doses (and the field `also`), if there is one."""
+    top = dose_header(sheet, inputs, also)
+    return None if top is None else table_under(sheet, top, inputs)
+
+
+def dose_header(sheet: Sheet, inputs: Inputs, also: str = "concentration") -> int | None:
+    """The header row that names a column of doses (and the field `also`), if there is one."""
 
     def fits(row: int, fields: Fields) -> bool:
         if not {"concentration", also} <= set(fields):
@@ -174,8 +215,11 @@ def dose_table(sheet: Sheet, inputs: Inputs, also: str = "concentration") -> Tab
         is_plain = len(fields) > 1 and "response" in fields and not beside
         return (holds_doses or is_plain) and len(set(sheet.cells[row]) - {""}) > 1
 
-    if (top := find_header(sheet, inputs, fits)) is None:
-        return None
+    return find_header(sheet, inputs, fits)
+
+
+def table_under(sheet: Sheet, top: int, inputs: Inputs) -> Table:
+    """The table under a header that names its doses, and may go on for a second row."""
     headers, below = sheet.cells[top].tolist(), sheet.cells[top + 1 : top + 2].ravel().tolist()
     fields = find_fields(headers, inputs)
     if not below or not _continues_header(headers, below, fields):
@@ -195,4 +239,5 @@ def _continues_header(headers: list[str], below: list[str], fields: Fields) -> b
     names_a_well = any(own[fields[f][0]] for f in ("compound", "well", "role") if f in fields)
     numbers = {cell for cell in own if is_number(cell)}
     is_count = not numbers or (not dose and numbers == set(map(str, range(1, len(numbers) + 1))))
-    return is_count and not (names_a_well or is_dose(dose) or is_role(dose))
+    is_title = bool(below[0] and caption(below)) and not any(map(is_dose, below))
+    return is_count and not (names_a_well or is_title or is_dose(dose) or is_role(dose))

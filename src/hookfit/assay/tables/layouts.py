@@ -8,64 +8,60 @@ import numpy as np
 import pandas as pd
 
 from hookfit.assay.cells.files import Inputs
+from hookfit.assay.cells.readings import is_reading
 from hookfit.assay.cells.sheets import Sheet, is_number
-from hookfit.assay.cells.text import Cells, filled, key, quoted, some, words
-from hookfit.assay.tables.doses import dose_in, is_dose, split_dose
+from hookfit.assay.cells.text import each, filled, key, quoted, some
+from hookfit.assay.tables.columns import check_unheaded, doses_down, reading_columns
+from hookfit.assay.tables.doses import dose_in, is_dose
 from hookfit.assay.tables.finding import (
-    HEADING,
-    PREAMBLE_ROWS,
     NoTableError,
     Table,
-    dose_table,
     find_header,
     is_mostly,
+    plain_table,
     table_at,
+    table_under,
 )
-from hookfit.assay.tables.headers import (
-    RESPONSE_WORDS,
-    field_of,
-    is_bystander,
-    is_factor,
-    is_summary,
-    only_column,
-)
-from hookfit.assay.tables.melting import check_unheaded, melt, reading_columns
-from hookfit.assay.tables.replicates import fill_across, is_reading_word, is_unheaded, read_series
-from hookfit.assay.tables.roles import EXTRA, role_of_dose, role_of_name
-from hookfit.assay.tables.shapes import dilutes, dose_row, has_dilutions, is_series, text_header
+from hookfit.assay.tables.headers import field_of, is_bystander, is_factor, is_summary, only_column
+from hookfit.assay.tables.labels import fill_down
+from hookfit.assay.tables.leftovers import check_leftover
+from hookfit.assay.tables.melting import melt
+from hookfit.assay.tables.replicates import fill_across, is_unheaded, read_series, without_replicate
+from hookfit.assay.tables.roles import EXTRA, UNNAMED, role_of_dose, role_of_name
+from hookfit.assay.tables.shapes import find_shape, text_header
 from hookfit.assay.tables.units import is_unit, unit_in
 from hookfit.errors import InputError
 
 
-def read_table(sheet: Sheet, inputs: Inputs, name: str) -> pd.DataFrame:
-    """The wells on a sheet. `name` is the compound where the table names none."""
+def read_table(sheet: Sheet, inputs: Inputs) -> pd.DataFrame:
+    """The wells of the one table on a sheet, or on a part of one."""
     if sheet.kind == "prism":
         return _prism(sheet, inputs)
-    across = dose_row(sheet)
-    table = dose_table(sheet, inputs)
-    if table and (across is None or table.top < across or has_dilutions(table)):
-        if inputs.options.doses:
-            raise InputError(f"{table.where}: the table has doses of its own. Drop --doses.")
-        return _doses_down(table, inputs, name)
+    shape = find_shape(sheet, inputs)
     if inputs.options.doses:
-        return _doses_given(sheet, inputs, name)
-    if across is not None:
-        return _doses_across(sheet, across, inputs, name)
-    top = text_header(sheet)
-    for index, header in enumerate(sheet.cells[top].tolist()):
-        # With no telling header, doses are known by their units, or by standing in the corner.
-        doses = list(filter(is_dose, sheet.cells[top + 1 : top + PREAMBLE_ROWS, index]))
-        is_corner = index == 0 and is_unheaded(header) and is_series(doses) and dilutes(doses)
-        if is_corner or sum(bool(split_dose(dose)[1]) for dose in doses) >= 3:
-            table = table_at(sheet, top, inputs)
-            table.fields = {f: at for f, at in table.fields.items() if index not in at}
-            table.fields["concentration"] = [index]
-            return _doses_down(table, inputs, name)
-    raise NoTableError(
-        f"{sheet.label}: no doses were found among {some(filter(None, sheet.cells[top]), 12)}. "
-        "Name their column with --column concentration=HEADER, list them with --doses, or give a "
-        "plate map with --layout"
-    )
+        if shape and shape.dose_column is not None and shape.is_headed:
+            raise InputError(
+                f"{sheet.place(shape.top)}: the table has doses of its own. Drop --doses."
+            )
+        return _doses_given(sheet, inputs)
+    if shape is None:
+        headers = filter(None, sheet.cells[text_header(sheet)])
+        raise NoTableError(
+            f"{sheet.label}: no doses were found among {some(headers, 12)}. Name their column with "
+            "--column concentration=HEADER, list them with --doses, or give a plate map with "
+            "--layout"
+        )
+    if shape.dose_column is None:
+        wells = _doses_across(sheet, shape.top, inputs)
+    elif shape.is_headed:
+        wells = doses_down(table_under(sheet, shape.top, inputs), inputs)
+    else:
+        table = table_at(sheet, shape.top, inputs)
+        table.fields = {f: at for f, at in table.fields.items() if shape.dose_column not in at}
+        table.fields["concentration"] = [shape.dose_column]
+        wells = doses_down(table, inputs)
+    check_leftover(sheet.part(slice(shape.top)))
+    return wells
 
 
 def read_controls(sheet: Sheet, inputs: Inputs) -> pd.DataFrame:
@@ -75,8 +71,7 @@ def read_controls(sheet: Sheet, inputs: Inputs) -> pd.DataFrame:
     if not any(map(is_number, sheet.cells[top])):
         table = table_at(sheet, top, inputs)
     elif sheet.cells.shape[1] == 1:
-        rows = np.arange(len(sheet.cells))
-        table = Table(sheet, 0, ["response"], {"response": [0]}, rows, filled(len(rows)))
+        table = plain_table(sheet, 0, 0, ["response"], {"response": [0]})
     else:
         raise NoTableError(f'{sheet.place(top)}: the controls need a header, such as "response"')
     values = reading_columns(table, inputs)
@@ -91,58 +86,20 @@ def read_controls(sheet: Sheet, inputs: Inputs) -> pd.DataFrame:
     wells = melt(table, cells, values, across, table.header("concentration"), inputs)
     unlabelled = wells.left_out == "no compound and no dose"
     wells.loc[unlabelled, ["role", "left_out"]] = "vehicle", ""
-    return wells
+    return wells.drop(columns=["part", "title"])
 
 
-def _doses_down(
-    table: Table, inputs: Inputs, name: str, doses: Cells | None = None
-) -> pd.DataFrame:
-    are_responses = "response" in table.fields
-    values = reading_columns(table, inputs)
-    cells = table.cells(frozenset(values))
-    cells |= {} if doses is None else {"concentration": doses}
-    headers = [table.headers[index] for index in values]
-    above = table.sheet.cells[table.top - 1, values].tolist() if table.top else []
-    above = fill_across(above) if len(values) > 1 and above[:1] not in ([], [""]) else []
-    # A title merged across the whole table, or starting in its corner, names no compound.
-    if above and above[0] == table.sheet.cells[table.top - 1, 0]:
-        above = []
-    series = read_series(headers, are_named="compound" in cells or bool(above), where=table.where)
-    names = [one.name for one in series]
-    kinds = {frozenset(RESPONSE_WORDS.intersection(words(header))) for header in headers}
-    is_mixed = len(set(names)) > 1 and (are_responses or "compound" in cells)
-    if is_mixed or (are_responses and len(kinds) > 1):
-        only_column("response", values, table.headers, table.where)
-    across = {
-        field: labels
-        for field, labels in (
-            ("run", [s.run for s in series]),
-            ("plate", [s.plate for s in series]),
-        )
-        if all(labels) and field not in cells
-    }
-    if "compound" not in cells:
-        if not any(names) and above:
-            names, above = ["" if is_reading_word(label) else label for label in above], []
-        if len(values) == 1 or (are_responses and not any(above) and len(set(names)) == 1):
-            names = [""] * len(values) if are_responses else names
-        across["compound"] = [label or name for label in names]
-    if len(set(above)) > 1:
-        across[EXTRA + HEADING] = above
-    if not are_responses:
-        inputs.notes.append(f"{table.where}: took {some(headers)} as the readings.")
-    return melt(table, cells, values, across, table.header("concentration"), inputs)
-
-
-def _doses_across(sheet: Sheet, top: int, inputs: Inputs, name: str) -> pd.DataFrame:
+def _doses_across(sheet: Sheet, top: int, inputs: Inputs) -> pd.DataFrame:
     labels, below = list(map(dose_in, sheet.cells[top])), sheet.cells[top + 1].tolist()
     first = next(index for index, label in enumerate(labels) if _heads_wells(label))
     labels[first:] = fill_across(labels[first:])
     values = [index for index, label in enumerate(labels) if _heads_wells(label)]
     # Column names may follow on a row of their own.
-    skip = int(all(below[i] and not is_number(below[i]) for i in values) and any(
+    is_words = all(below[index] and not is_reading(below[index]) for index in values)
+    are_names = any(
         field_of(cell)[0] == "compound" or re.search(r"\d", cell) for cell in below[values[0] :]
-    ))  # fmt: skip
+    )
+    skip = int(is_words and are_names)
     names = [low or high for low, high in zip(below, labels, strict=True)] if skip else labels
     headers = ["" if i in values else header for i, header in enumerate(names)]
     table = table_at(sheet, top, inputs, headers, skip)
@@ -157,8 +114,8 @@ def _doses_across(sheet: Sheet, top: int, inputs: Inputs, name: str) -> pd.DataF
         is_among = values[0] < index < values[-1] or header[:1].isdigit()
         if is_among and is_mostly(table.column(index), is_number) and not is_summary(header):
             raise InputError(
-                f"{table.where}: column {index + 1} stands among the doses, but its header "
-                f"{quoted(header)} is no dose. Correct the header, or remove the column."
+                f"{table.where}: column {table.number(index)} stands among the doses, but its "
+                f"header {quoted(header)} is no dose. Correct it, or remove the column."
             )
     if not skip:
         check_unheaded(table, values, sheet.cells[top].tolist())
@@ -166,7 +123,7 @@ def _doses_across(sheet: Sheet, top: int, inputs: Inputs, name: str) -> pd.DataF
     stated = [c for c in captions if is_unit(c) or field_of(c)[0] == "concentration"]
     unit = next((caption for caption in stated if any(map(bool, unit_in(caption)))), "")
     unit = unit or next((caption for caption in stated if unit_in(caption).power == 0), "")
-    return _rows_are_curves(table, values, [labels[i] for i in values], unit, inputs, name)
+    return _rows_are_curves(table, values, [labels[i] for i in values], unit, inputs)
 
 
 def _heads_wells(label: str) -> bool:
@@ -174,7 +131,7 @@ def _heads_wells(label: str) -> bool:
 
 
 def _rows_are_curves(
-    table: Table, values: list[int], doses: Sequence[str], unit: str, inputs: Inputs, name: str
+    table: Table, values: list[int], doses: Sequence[str], unit: str, inputs: Inputs
 ) -> pd.DataFrame:
     by = {key(column) for column in inputs.options.by}
     labels = [i for i in table.others() if i < values[0] and key(table.headers[i]) not in by]
@@ -182,13 +139,20 @@ def _rows_are_curves(
     labels = [i for i in labels if not is_bystander(table.headers[i])]
     if "compound" not in table.fields and labels:
         table.fields["compound"] = labels
-    cells = table.cells(frozenset(values))
-    if "compound" not in cells:
-        cells["compound"] = filled(len(table.rows), name)
+    cells = table.labels(frozenset(values))
+    if any(texts.all() for field, texts in cells.items() if field.startswith(EXTRA)):
+        fill_down(cells)
+    # Rows called "rep 1" and "rep 2" are of the compound in the corner, if one is named there.
+    corner = table.header("compound")
+    corner = "" if field_of(corner)[0] or is_bystander(corner) or is_unheaded(corner) else corner
+    names = cells.get("compound", filled(len(table.rows), UNNAMED))
+    cells["compound"] = each(
+        names, lambda name: name and (without_replicate(name) or corner or UNNAMED)
+    )
     return melt(table, cells, values, {"concentration": list(doses)}, unit, inputs)
 
 
-def _doses_given(sheet: Sheet, inputs: Inputs, name: str) -> pd.DataFrame:
+def _doses_given(sheet: Sheet, inputs: Inputs) -> pd.DataFrame:
     doses = inputs.options.doses
     top = find_header(sheet, inputs, lambda _, fields: "compound" in fields)
     table = table_at(sheet, text_header(sheet) if top is None else top, inputs)
@@ -201,7 +165,7 @@ def _doses_given(sheet: Sheet, inputs: Inputs, name: str) -> pd.DataFrame:
         for values in list(families.values())[::-1]:
             if len(values) == len(doses):
                 table.fields.pop("response", None)
-                return _rows_are_curves(table, values, doses, "", inputs, name)
+                return _rows_are_curves(table, values, doses, "", inputs)
     curves = pd.Series(
         table.column(table.fields["compound"][0]) if top is not None else table.rows * 0
     )
@@ -212,14 +176,13 @@ def _doses_given(sheet: Sheet, inputs: Inputs, name: str) -> pd.DataFrame:
             "one dose for each column of readings, or for each row of a compound."
         )
     in_order = np.array(doses, dtype=object)[curves.groupby(curves).cumcount()]
-    return _doses_down(table, inputs, name, in_order)
+    return doses_down(table, inputs, in_order)
 
 
 def _prism(sheet: Sheet, inputs: Inputs) -> pd.DataFrame:
     headers = sheet.cells[0].tolist()
     if len(headers) == 1:
         raise NoTableError(f"{sheet.label}: {headers[0]}")
-    rows = np.arange(1, len(sheet.cells))
-    table = Table(sheet, 0, headers, {}, rows, filled(len(rows)))
+    table = plain_table(sheet, 0, 1, headers, {})
     cells, values = {"concentration": table.column(0)}, list(range(1, len(headers)))
     return melt(table, cells, values, {"compound": headers[1:]}, headers[0], inputs)

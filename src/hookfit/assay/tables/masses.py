@@ -38,26 +38,29 @@ def molecular_weights(
     by_name = {name.casefold(): _given_weight(text) for name, text in given.items()}
 
     def own_weight(name: str) -> float:
-        # A compound that its table leaves unnamed is called after a title, the sheet or the file.
-        aliases = [name] if name.isprintable() else [name.strip(), sheet.name, sheet.stem]
-        return next(
-            (by_name[a.casefold()] for a in aliases if a and a.casefold() in by_name), np.nan
-        )
+        aliases = _aliases(name, sheet)
+        return next((by_name[a.casefold()] for a in aliases if a.casefold() in by_name), np.nan)
 
     own = each(names, own_weight, float)
     weights = np.where(np.isnan(own), weights, own)
     return np.where(np.isnan(weights), by_name.get("", np.nan), weights)
 
 
-def check_weights(weights: Array, names: Cells, places: Cells) -> None:
+def _aliases(name: str, sheet: Sheet) -> list[str]:
+    """A compound that its table leaves unnamed is called after a title, its sheet or its file."""
+    in_file = sheet.stem if sheet.name.startswith("Sheet") else ""
+    aliases = [name] if name.isprintable() else [name.strip(), in_file, sheet.name, sheet.stem]
+    return list(filter(None, aliases))
+
+
+def check_weights(sheet: Sheet, weights: Array, names: Cells, places: Cells) -> None:
     """Refuse wells dosed by mass whose weight is missing, or too small to be in g/mol."""
     if (lacking := np.isnan(weights)).any():
-        named = [name for name in dict.fromkeys(names[lacking]) if name.isprintable()]
+        named = [_aliases(name, sheet)[0] for name in dict.fromkeys(names[lacking])]
         raise InputError(
             f"{places[np.argmax(lacking)]}: the doses are by mass, and making them molar needs "
-            f"the molecular weight{f' of {some(named)}' if named else ''}. Add a column headed "
-            '"MW (g/mol)", or give it in g/mol, as in --molecular-weight '
-            + (f'"{named[0]}=950.5", once for each compound.' if named else "950.5")
+            f'the molecular weight of {some(named)}. Add a column headed "MW (g/mol)", or give '
+            f'it in g/mol for each compound, as in --molecular-weight "{named[0]}=950.5".'
         )
     if (wrong := ~((weights >= _LIGHTEST) & np.isfinite(weights))).any():
         first = np.argmax(wrong)

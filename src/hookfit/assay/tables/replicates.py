@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
-from hookfit.assay.cells.text import key, some, words
+from hookfit.assay.cells.text import some, words
 from hookfit.assay.tables.headers import COMPOUND_WORDS, RESPONSE_WORDS
 from hookfit.errors import InputError
 
@@ -14,6 +14,12 @@ _COUNTED = re.compile(
     re.IGNORECASE,
 )
 _NUMBERED = re.compile(r"(.*?)([\s_.#(]*)(\d{1,2})\)?")
+_REPLICATE = re.compile(r"(?i)(?:^|[\s_.,:(\[-]+)rep(?:licate|eat)?[\s_.#-]*\d{1,2}[)\]]?$")
+# Things that a lab numbers, as in "CDK9 glue 2".
+_KINDS = COMPOUND_WORDS.union(
+    words("glue analog analogue derivative inhibitor ligand binder warhead linker hit lead"),
+    words("candidate probe peptide antibody isomer enantiomer diastereomer example chimera"),
+)
 
 
 class Series(NamedTuple):
@@ -22,6 +28,8 @@ class Series(NamedTuple):
     name: str = ""
     run: str = ""
     plate: str = ""
+    is_inferred: bool = False
+    """Whether it is a replicate by its number alone, as `MZ1_2` is."""
 
 
 def fill_across(labels: list[str]) -> list[str]:
@@ -56,11 +64,12 @@ def read_series(headers: list[str], *, are_named: bool, where: str) -> list[Seri
     }
     series = []
     for header in headers:
-        name, run, plate = header, "", ""
+        name, run, plate, is_inferred = header, "", "", False
         if found := _COUNTED.fullmatch(header):
             name, word, count = found[1] or "", found[2].lower(), found[3] or found[4]
             run = count if word.startswith(("run", "exp")) else ""
             plate = count if word == "plate" else ""
+            is_inferred = len(word) == 1
         elif (found := _NUMBERED.fullmatch(header)) and found[1] in counted:
             stem, gap = found[1], found[2]
             is_repeated = len(numbers[stem]) > 1
@@ -68,18 +77,30 @@ def read_series(headers: list[str], *, are_named: bool, where: str) -> list[Seri
                 name = stem
             elif is_repeated and is_reading_word(stem) and (stem or are_named):
                 name = ""
-            elif is_repeated and (gap or not stem) and key(stem) not in COMPOUND_WORDS:
-                if not (are_named or re.search(r"\d", stem) or _all_counted(numbers, counted)):
-                    raise InputError(
-                        f"{where}: {some(headers)} could be replicates or different compounds. "
-                        'Head replicates "NAME rep 1", "NAME rep 2", and compounds "NAME-1", '
-                        '"NAME-2".'
-                    )
-                name = stem
+            elif is_repeated and (gap or not stem) and not _KINDS.intersection(words(stem)[-1:]):
+                is_code = re.search(r"\d", stem) or _all_counted(numbers, counted)
+                # "BRD4 VHL 1" and "BRD4 VHL 2" may as well be the compounds of a series.
+                is_phrase = " " in stem and not gap.strip()
+                if not are_named and (is_phrase or not is_code):
+                    raise in_doubt(where, headers)
+                name, is_inferred = stem, True
         elif are_named and re.fullmatch(r"[A-Ha-h]", header):
             name = ""
-        series.append(Series("" if is_reading_word(name) else name, run, plate))
+        series.append(Series("" if is_reading_word(name) else name, run, plate, is_inferred))
     return series
+
+
+def in_doubt(where: str, headers: list[str]) -> InputError:
+    """The error for numbered headers that could mean either."""
+    return InputError(
+        f"{where}: {some(headers)} could be replicates or different compounds. Head replicates "
+        '"NAME rep 1", "NAME rep 2", and compounds "NAME-1", "NAME-2".'
+    )
+
+
+def without_replicate(name: str) -> str:
+    """`MZ1` for `MZ1 rep 2`."""
+    return _REPLICATE.sub("", name) if "rep" in name.casefold() else name
 
 
 def _all_counted(numbers: dict[str, list[int]], counted: set[str]) -> bool:

@@ -17,6 +17,9 @@ from hookfit.errors import InputError
 EXTRA = "+"
 """Marks a column of the user's own, so that it cannot collide with ours."""
 
+UNNAMED = "\t"
+"""Starts a name that is to be completed by its sheet's or file's. No cell can hold a tab."""
+
 _SPELLINGS = {
     "sample": "sample samples compound cpd test treated treatment reference ref referencecompound",
     "vehicle": "vehicle veh vehiclecontrol vehicleonly vehicledmso dmso dmsocontrol dmsoctrl "
@@ -88,9 +91,12 @@ def describe_wells(
     if (wrong := no_dose & (left_out == "")).any():
         first = np.argmax(wrong)
         has = f"the dose {quoted(doses[first])}, which is no number" if doses[first] else "no dose"
+        name = compound[first] if compound[first].isprintable() else ""
+        word = doses[first] or name
         raise InputError(
-            f"{places[first]}: {quoted(compound[first])} has {has}. Give its dose (0 for vehicle), "
-            "or its role in a role column or with --role NAME=ROLE."
+            f"{places[first]}: {quoted(name) if name else 'this well'} has {has}. Give its dose (0 "
+            "for vehicle)"
+            + (f', or say what it is, as in --role "{word}=ignore".' if word else ", or delete it.")
         )
     nameless = (role == "sample") & (compound == "")
     if (wrong := nameless & (left_out == "")).any():
@@ -102,7 +108,7 @@ def describe_wells(
     if is_mass.any():
         weights = molecular_weights(sheet, cells, compound, places, options.molecular_weight)
         needed = is_mass & (role == "sample")
-        check_weights(weights[needed], compound[needed], places[needed])
+        check_weights(sheet, weights[needed], compound[needed], places[needed])
         log10_conc[is_mass] = (log10_conc - np.log10(np.where(weights > 0, weights, np.nan)))[
             is_mass
         ]

@@ -1,51 +1,107 @@
-"""Tell which way a table runs, where its headers do not say."""
+"""Tell where a table's header is, and which way its doses run."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from hookfit.assay.cells.files import Inputs
 from hookfit.assay.cells.sheets import Sheet, is_number, to_number
 from hookfit.assay.tables.doses import dose_in, is_dose, split_dose
-from hookfit.assay.tables.finding import (
-    PREAMBLE_ROWS,
-    Table,
-)
-from hookfit.assay.tables.headers import field_of
+from hookfit.assay.tables.finding import PREAMBLE_ROWS, dose_header
+from hookfit.assay.tables.headers import field_of, find_fields
+from hookfit.assay.tables.replicates import is_unheaded
+from hookfit.curves import Array
+
+
+class Shape(NamedTuple):
+    """A table's header row, and its column of doses: `None` if the doses are in the header."""
+
+    top: int
+    dose_column: int | None = None
+    is_headed: bool = True
+
+
+def find_shape(sheet: Sheet, inputs: Inputs) -> Shape | None:
+    """The shape of the first table on a sheet, if it has doses. Only the top is looked at."""
+    if not len(sheet.cells):
+        return None
+    across = _dose_row(sheet)
+    if (top := dose_header(sheet, inputs)) is not None:
+        fields = find_fields(sheet.cells[top].tolist(), inputs)
+        column = fields["concentration"][0]
+        is_plain = across is None or top < across or "response" in fields
+        if is_plain or is_series(doses_under(sheet, top, column)):
+            return Shape(top, column)
+    if across is not None:
+        return Shape(across)
+    top = text_header(sheet)
+    for column, header in enumerate(sheet.cells[top].tolist()):
+        # With no telling header, doses are known by their units, or by standing in the corner.
+        doses = doses_under(sheet, top, column)
+        is_corner = column == 0 and is_unheaded(header) and not {"1", "2", "3"} <= set(doses)
+        if (is_corner and is_series(doses)) or have_units(doses):
+            return Shape(top, column, is_headed=False)
+    return None
+
+
+def doses_under(sheet: Sheet, top: int, column: int) -> list[str]:
+    """The first cells under a header that could be doses."""
+    return list(filter(is_dose, sheet.cells[top + 1 : top + PREAMBLE_ROWS, column]))
 
 
 def text_header(sheet: Sheet) -> int:
     """The last of the widest rows of words above the first row of numbers."""
     rows = sheet.cells[:PREAMBLE_ROWS].tolist()
-    widths = [0 if any(map(is_number, row)) else len(set(row) - {""}) for row in rows]
-    numbers_below = [any(map(is_number, row)) for row in rows[1:]] + [False]
-    return max(range(len(rows)), key=lambda row: (widths[row] * numbers_below[row], -row))
+    has_numbers = [any(map(is_number, row)) for row in rows]
+
+    def width(row: int) -> int:
+        is_header = not has_numbers[row] and any(has_numbers[row + 1 : row + 2])
+        return len(set(rows[row]) - {""}) if is_header else 0
+
+    return max(range(len(rows)), key=width)
+
+
+def have_units(texts: Sequence[str]) -> bool:
+    """Whether several of these doses carry their own units."""
+    return sum(bool(split_dose(text)[1]) for text in texts) >= 3
 
 
 def is_series(texts: Sequence[str]) -> bool:
-    """Whether cells read as a dilution series, once or repeated."""
-    if sum(bool(split_dose(text)[1]) for text in texts) >= 3:
+    """Whether cells could be a dilution series, once or repeated."""
+    if have_units(texts):
         return True
-    values = np.array(list(dict.fromkeys(to_number(split_dose(text)[0]) for text in texts)))
-    values = values[(values != 0) & np.isfinite(values)]
-    if len(values) < 3 or not ((np.diff(values) > 0).all() or (np.diff(values) < 0).all()):
+    if len(values := _in_order(texts)) < 3:
         return False
     return bool(-15 < values.min() < 0 or 0 < 8 * values.min() <= values.max())
 
 
-def dilutes(texts: Sequence[str]) -> bool:
-    """Whether the numbers do more than count rows."""
-    return not {"1", "2", "3"} <= set(texts)
+def is_dilution(texts: Sequence[str]) -> bool:
+    """Whether cells are a dilution series too regular and too wide to be readings."""
+    if have_units(texts):
+        return True
+    values = np.sort(_in_order(texts))
+    if len(values) < 4 or values[0] < 0 or values[-1] < 99 * values[0]:
+        return False
+    steps = np.diff(np.log10(values))
+    is_even = np.abs(steps / np.median(steps) - 1).max() < 0.12
+    is_round = all(float(f"{value:.0e}") == value for value in values)  # 1, 2, 5, 10
+    return bool(
+        (is_even and (len(values) > 4 or steps.sum() > 2.9)) or (is_round and len(values) > 4)
+    )
 
 
-def has_dilutions(table: Table) -> bool:
-    doses = table.column(table.fields["concentration"][0])
-    return "response" in table.fields or is_series(list(filter(is_dose, doses[:PREAMBLE_ROWS])))
+def _in_order(texts: Sequence[str]) -> Array:
+    """The distinct numbers other than 0, if they only rise or only fall; else none."""
+    values = np.array(list(dict.fromkeys(to_number(split_dose(text)[0]) for text in texts)))
+    values = values[(values != 0) & np.isfinite(values)]
+    return values if (np.diff(values) > 0).all() or (np.diff(values) < 0).all() else values[:0]
 
 
-def dose_row(sheet: Sheet) -> int | None:
+def _dose_row(sheet: Sheet) -> int | None:
     """The first row of several numbers, if they are doses that head columns."""
-    for row, cells in enumerate(sheet.cells[: min(PREAMBLE_ROWS, len(sheet.cells) - 1)].tolist()):
-        cells = list(map(dose_in, cells))
+    for row in range(min(PREAMBLE_ROWS, len(sheet.cells) - 1)):
+        cells = list(map(dose_in, sheet.cells[row]))
         at = [index for index, cell in enumerate(cells) if is_dose(cell)]
         if len(at) < 3:
             continue

@@ -78,7 +78,7 @@ def has_lost_prefix(label: str) -> bool:
 def unit_mentioned(text: str) -> str:
     """The unit in a title or name such as `MZ1 (µM)`, but not that of `+ 10 µM MG132`."""
     found = _UNIT_ALONE.search(text)
-    return found[1] if found else ""
+    return found[1] if found and not re.search(r"(?i)stock|source", text) else ""
 
 
 def stated_unit(header: str, option: str | None, where: str) -> Unit:
@@ -100,3 +100,8 @@ def stated_unit(header: str, option: str | None, where: str) -> Unit:
             "put the right unit in every header."
         )
     return own._replace(is_log=is_log)
+
+
+def without_unit(text: str) -> str:
+    """`MZ1` for `MZ1 (µM)`."""
+    return re.sub(r"\s*[(\[][munpµμ]M[)\]]", "", text)
