@@ -112,7 +112,9 @@ def describe_wells(
         log10_conc[is_mass] = (log10_conc - np.log10(np.where(weights > 0, weights, np.nan)))[
             is_mass
         ]
-    own = {name: values for name, values in cells.items() if name.startswith(EXTRA)}
+    own = {
+        name: values for name, values in cells.items() if name.startswith(EXTRA) or name == "batch"
+    }
     return pd.DataFrame(
         {"compound": compound, "run": cells.get("run", blank), "plate": cells.get("plate", blank)}
         | {"well": read_wells(cells, len(places)), "role": role, "left_out": left_out}
