@@ -14,6 +14,13 @@ from hookfit.plots.ranks import (
     plot_rank_probabilities,
 )
 from hookfit.plots.style import COLOURS, PALETTE, dose_axis, label_points, literal, use_style
+from hookfit.plots.time_courses import (
+    plot_over_time,
+    plot_rates,
+    plot_time_course,
+    plot_time_map,
+    plot_traces,
+)
 from hookfit.wording import describe, format_dose, terms
 
 __all__ = [
@@ -29,11 +36,16 @@ __all__ = [
     "plot_band",
     "plot_curve",
     "plot_curves",
+    "plot_over_time",
     "plot_overlay",
     "plot_plate",
     "plot_posteriors",
     "plot_potency_depth",
     "plot_rank_probabilities",
+    "plot_rates",
+    "plot_time_course",
+    "plot_time_map",
+    "plot_traces",
     "plot_wells",
     "terms",
     "use_style",

@@ -19,6 +19,7 @@ from hookfit.report.plates import plates
 from hookfit.report.provenance import provenance_facts
 from hookfit.report.quality import diagnostics, left_out
 from hookfit.report.ranking import ranking
+from hookfit.report.time_courses import time_courses
 from hookfit.report.view import ScreenView
 from hookfit.results.analysis import fit
 from hookfit.results.results import Results, load
@@ -40,6 +41,7 @@ __all__ = [
     "retest",
     "runs",
     "selectivity",
+    "time_courses",
 ]
 
 

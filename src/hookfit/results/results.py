@@ -25,8 +25,10 @@ from hookfit.store.folder import FILES, NOTES, Folder
 from hookfit.store.record import ScreenRecord, pack_record, unpack_record
 from hookfit.store.spreadsheet import csv_bytes
 lazy from hookfit.fitting.fit import CurveFit
+lazy from hookfit.kinetics.course import TimeCourse
 lazy from hookfit.models.base import Draws
-lazy from hookfit.plots import plot_curves, plot_overlay
+lazy from hookfit.plots import plot_curves, plot_overlay, plot_time_course
+lazy from hookfit.results.time_courses import course_of
 
 MAX_PANELS = 12
 MAX_GROUPS_ACROSS = 100
@@ -195,6 +197,21 @@ class Results:
                 fits[label] = self.fits(name, **group)
         title = [*compounds, *by.values()] if len(compounds) == 1 else by.values()
         return plot_overlay(fits, title=" · ".join(map(str, title))).figure
+
+    @property
+    def times(self) -> pd.DataFrame:
+        """For a time course, a row for each compound and `time_h`, as in `times.csv`."""
+        return self._record.tables.get("times", pd.DataFrame()).copy()
+
+    def time_course(self, compound: str, /, **by: object) -> TimeCourse:
+        """A compound's reads, rates and estimates at each time, for `hookfit.plots`."""
+        self._pool_of(compound, by)
+        rows = self._rows(by)
+        return course_of(self, rows[rows["compound"] == compound].to_dict("records")[0])
+
+    def plot_time_course(self, compound: str, /, **by: object) -> Figure:
+        """Its traces, its map of time and dose, its rates, and its DC50 and Dmax over time."""
+        return plot_time_course(self.time_course(compound, **by))
 
     @cached_property
     def variation(self) -> pd.DataFrame:
