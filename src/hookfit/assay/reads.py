@@ -15,6 +15,7 @@ from hookfit.assay.plates.captions import matching
 from hookfit.assay.plates.times import to_hours
 from hookfit.assay.tables.finding import PREAMBLE_ROWS, is_mostly
 from hookfit.assay.tables.roles import EXTRA
+from hookfit.assay.traces.wide import melt_times
 from hookfit.errors import InputError
 
 _READ_HEADERS = frozenset(["read", "readname", "readout", "channel"])
@@ -29,7 +30,7 @@ def read_columns(
     options = inputs.options
     named = {name: header for name in options.reads if (header := _header_of(name, sheet))}
     if not named:
-        return reader(sheet, inputs)
+        return reader(sheet if "response" in options.columns else melt_times(sheet), inputs)
     parts = []
     for header in dict.fromkeys([named.get(options.read or "", ""), *named.values()]):
         own = replace(

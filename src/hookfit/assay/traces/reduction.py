@@ -8,8 +8,8 @@ import pandas as pd
 from hookfit.assay.cells.files import Inputs
 from hookfit.assay.traces.correction import SD_OF_MAD, Shares, as_shares, tabulate, vehicle_trace
 from hookfit.assay.traces.dosing import LATEST_FIRST_READ_H, had_acted, hidden_delay
+from hookfit.assay.traces.features import read_deepest, time_wells
 from hookfit.assay.traces.smoothing import Smooth, smooth_traces
-from hookfit.assay.traces.timing import time_wells
 from hookfit.assay.wells.grouping import name_plates
 from hookfit.assay.wells.scales import to_change
 from hookfit.errors import InputError
@@ -147,15 +147,12 @@ def _reduce_plate(
     start = start.clip(_LEAST_START)
     divisor = np.where(is_divided[:, None], start, 1.0)
     levels = smooth.at_reads / divisor
-    deepest = sign * (sign * levels[:, shares.hours + delay >= 0]).min(axis=1)
-    # The lowest point of a flat trace is below its middle, in vehicle as in samples.
     is_reference = is_vehicle & ~is_empty
-    deepest /= np.median(deepest[is_reference]) if is_reference.any() else 1
+    deepest = read_deepest(levels[:, shares.hours + delay >= 0], is_reference, sign)
 
-    relative = smooth.traces / start
     numbers = pd.DataFrame(
         {"rate_per_h": smooth.steepest[sign]}
-        | time_wells(smooth.hours, relative, relative[is_reference], sign),
+        | time_wells(smooth.hours, smooth.traces / start, is_reference, sign),
         plate.index,
     )
     if len(shares.hours) < LEAST_READS:
