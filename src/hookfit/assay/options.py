@@ -70,6 +70,9 @@ class ReadOptions:
     divide_by: str | None = option(
         "Divide by a second read of the same wells: a donor or a loading control.", "NAME"
     )
+    wells: str | None = option(
+        "The wells of a reader file that names none, taken row by row, as in B2:G11.", "BLOCK"
+    )
     sheet: Sequence[str] = option(
         "The sheet, Prism table or grid to read.", "NAME", repeatable=True
     )

@@ -16,7 +16,7 @@ ROWS = (*ascii_uppercase, "AA", "AB", "AC", "AD", "AE", "AF")
 ROW_INDEX = {letters: index for index, letters in enumerate(ROWS)}
 COLUMNS = 48
 
-_WELL = re.compile(r"([A-Za-z]{1,2})[ _-]?0*([1-9][0-9]?)")
+_WELL = re.compile(r"([A-Za-z]{1,2})[ _:-]?0*([1-9][0-9]?)")
 
 
 def well_name(row: int, column: int) -> str:

@@ -13,21 +13,34 @@ _STEP_NUMBER = re.compile(r"^\d+\. ")
 _WORKED_OUT_WORDS = (
     "blank blanked corrected correction subtracted calculated calc reduced ratio delta difference "
     "norm normalized normalised % percent log ln mean average avg median sd std cv slope max min "
-    "sum fit regression lagtime squared integral polarization polarisation anisotropy conc "
-    "concentration concentrations dil dilution dilutions layout platemap temperature"
+    "sum fit regression lagtime squared integral polarization polarisation anisotropy based"
 )
 _WORKED_OUT = frozenset(_WORKED_OUT_WORDS.split())
-_GEN5_READ = re.compile(r"(?!Blank ).*:(?:Lum|[\d/,]+)(?: ?\[\w+\])?")
+_GEN5_READ = re.compile(r"(?!Blank )(.*:)?(Lum|Alpha|\d{3}[\d/,]*)( ?\[\w+\])?")
+_NO_READINGS = re.compile(
+    r"(?i)calculated results.*|\[?(standard )?conc(entrations?)?\b.*|dilutions?\b.*|layout"
+    r"|plate ?map:?|well id"
+)
+
+
+def is_gen5_read(caption: str) -> bool:
+    """Whether the caption is as Gen5 names a raw read: "Lum", "od:600" or "485/20,528/20"."""
+    return bool(_GEN5_READ.fullmatch(caption))
+
+
+def is_aside(caption: str) -> bool:
+    """Whether the caption names a table that the software itself says is no raw reading."""
+    return bool(_NO_READINGS.fullmatch(caption))
 
 
 def is_derived(caption: str) -> bool:
-    """Whether the caption names a table that was worked out or typed in, and not measured."""
+    """Whether the caption suggests a table that was worked out, and not measured."""
     found = words(_STEP_NUMBER.sub("", caption))
     # The rest of such a caption is the user's name for the read, and may hold any word.
-    is_raw = found[:1] == ["raw"] or found[:2] == ["results", "for"]
-    if is_raw or _GEN5_READ.fullmatch(caption):
+    is_raw = found[:1] == ["raw"] or found[1:2] == ["for"]
+    if is_raw or is_gen5_read(caption):
         return False
-    return bool(_WORKED_OUT.intersection(words(TIME.sub("", caption)))) or "based" in found
+    return bool(_WORKED_OUT.intersection(words(TIME.sub("", caption))))
 
 
 def split_time(caption: str) -> tuple[str, float]:
@@ -36,14 +49,14 @@ def split_time(caption: str) -> tuple[str, float]:
     if not (times := list(TIME.finditer(caption))):
         return caption, math.nan
     before, after = caption[: times[-1].start()], caption[times[-1].end() :]
-    # BMG numbers its cycles as in "Raw Data (LUM) 3 - 0 h 30 min".
-    rest = _CYCLE.sub("", re.sub(r"\b\d+ - $", "", before)) + after
+    # BMG numbers its cycles as in "Raw Data (LUM) 3 - 0 h 30 min", and Gen5 as in "Read#3 (…)".
+    rest = _CYCLE.sub("", re.sub(r"\b\d+ - $|\bRead ?#?\d+ (?=\($)", "", before)) + after
     return _EMPTY_BRACKETS.sub("", rest).strip(" ,;:-@"), to_hours(times[-1][0])
 
 
 def names_a_cycle(caption: str) -> bool:
     """Whether the caption counts the cycles of a kinetic run."""
-    return bool(re.search(r"(?i)\b(cycle|interval|kinetic)\b|\b\d+ - \d", caption))
+    return bool(re.search(r"(?i)\b(cycle|interval)[ :#]*\d|\b\d+ - \d|\bread ?#?\d+ \(\d", caption))
 
 
 def matching(wanted: str, names: Iterable[str]) -> list[str]:

@@ -1,20 +1,17 @@
 """Find plate-shaped grids on a sheet, and what the text around them calls them."""
 
 import math
-import re
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hookfit.assay.cells.positions import COLUMNS, ROW_INDEX, SHAPES, well_name
 from hookfit.assay.cells.sheets import Sheet, is_number, to_number
 from hookfit.assay.cells.text import Cells, each, key, quoted
-from hookfit.assay.plates.captions import is_derived, names_a_cycle, split_time
+from hookfit.assay.plates.captions import is_gen5_read
 
-_BARCODE_KEYS = ("barcode", "platebarcode", "plateid", "id1", "platename", "platenumber", "plate")
-_KEY_AND_VALUE = re.compile(r"([A-Za-z][A-Za-z ]{1,14}1?)\s*[:=]\s*(.*)")
-_NUMBERED_PLATE = re.compile(r"plate[ _#-]*\d+", re.IGNORECASE)
-_NO_BARCODE = frozenset(["", "na", "none", "nobarcode", "noread", "unknown", "-"])
+type Mask = NDArray[np.bool_]
 
 
 @dataclass(eq=False)
@@ -31,7 +28,8 @@ class Grid:
         barcodes: What the preamble calls its plate, most telling first.
         read: The name of its channel, wavelength or repeat.
         time_h: Its time in a kinetic run; NaN for an end point.
-        is_derived: Whether it was worked out from other reads.
+        is_derived: Whether it seems to have been worked out from other reads.
+        is_aside: Whether it is known to be no raw reading.
     """
 
     sheet: Sheet
@@ -44,6 +42,7 @@ class Grid:
     read: str = ""
     time_h: float = math.nan
     is_derived: bool = False
+    is_aside: bool = False
 
     @property
     def description(self) -> str:
@@ -57,7 +56,20 @@ class Grid:
 
 
 def find_grids(sheet: Sheet) -> list[Grid]:
-    """Every grid on the sheet, whole or partial, stacked or side by side."""
+    """The labelled grids on a sheet, or the sheet itself if it is a whole plate of numbers."""
+    grids, _ = labelled_grids(sheet)
+    if (
+        not grids
+        and sheet.cells.shape in SHAPES.values()
+        and all(map(is_number, sheet.cells[:, 0]))
+    ):
+        rows, columns = (np.arange(size) for size in sheet.cells.shape)
+        return [grid_at(sheet, 0, dict(zip(rows, rows, strict=True)), 0, columns)]
+    return grids
+
+
+def labelled_grids(sheet: Sheet) -> tuple[list[Grid], Mask]:
+    """Every grid under column numbers, whole or partial, and the cells that they take up."""
     cells = sheet.cells
     numbers = each(cells.ravel(), _column_number, int).reshape(cells.shape)
     follows = np.pad((numbers[:, :-1] > 0) & (numbers[:, 1:] > numbers[:, :-1]), ((0, 0), (1, 0)))
@@ -71,11 +83,12 @@ def find_grids(sheet: Sheet) -> list[Grid]:
             right += 1
         columns = numbers[top, left:right] - 1
         layers = _lettered_rows(cells, top, left, right) or _bare_rows(sheet, top, left, columns)
-        for layer in layers:
-            taken[top : max(layer.values()) + 1, left:right] = True
-            grid = _grid(sheet, top, layer, left, columns)
-            # Gen5 names each reading to the right of its rows.
-            beside = cells[grid.rows[0], right : right + 1].tolist() if len(layers) > 1 else []
+        names = _names_beside(cells, layers, right)
+        for layer, name in zip(layers, names, strict=True):
+            taken[top : max(layer.values()) + 1, max(left - 1, 0) : right] = True
+            grid = grid_at(sheet, top, layer, left, columns)
+            grid.read, beside = name, [name] if len(layers) > 1 else []
+            grid.is_derived = any(map(is_gen5_read, names)) and not is_gen5_read(name)
             nearby = [
                 cells[row, max(left - 1, 0) : right] for row in (top - 1, top - 2) if row >= 0
             ]
@@ -83,16 +96,21 @@ def find_grids(sheet: Sheet) -> list[Grid]:
             above = [c for row in nearby[: _free_rows(taken, top, left)] for c in row]
             grid.captions = [c for c in dict.fromkeys(beside + corner + above) if key(c).isalnum()]
             grids.append(grid)
-    if not grids and cells.shape in SHAPES.values() and all(map(is_number, cells[:, 0])):
-        rows, columns = (np.arange(size) for size in cells.shape)
-        grids = [_grid(sheet, 0, dict(zip(rows, rows, strict=True)), 0, columns)]
-    _attach_barcodes(sheet, grids)
-    for grid in grids:
-        grid.read, grid.time_h = split_time(grid.title)
-        if not names_a_cycle(grid.title):
-            grid.read, grid.time_h = grid.title, math.nan
-        grid.is_derived = is_derived(grid.read)
-    return grids
+    return grids, taken
+
+
+def line_numbers(sheet: Sheet) -> NDArray[np.intp]:
+    """Each row's line, not counting the blank line that some exports put after every line."""
+    return sheet.lines // np.diff(sheet.lines).min(initial=2)
+
+
+def _names_beside(cells: Cells, layers: list[dict[int, int]], right: int) -> list[str]:
+    """Gen5 names each read to the right of every one of its rows."""
+    names = []
+    for layer in layers:
+        beside = set(cells[list(layer.values()), right : right + 1].ravel())
+        names.append(beside.pop() if len(beside) == 1 and len(layer) + len(layers) > 2 else "")
+    return names
 
 
 def _column_number(text: str) -> int:
@@ -131,7 +149,7 @@ def _lettered_rows(cells: Cells, top: int, left: int, right: int) -> list[dict[i
 
 
 def _bare_rows(sheet: Sheet, top: int, left: int, columns: np.ndarray) -> list[dict[int, int]]:
-    """Rows with no letters, as SoftMax Pro writes them, count only if they make a whole plate."""
+    """Rows with no letters count only if they make a whole plate."""
     for height, width in SHAPES.values():
         if len(columns) == width == columns[-1] + 1:
             block = sheet.cells[top + 1 : top + height + 2, left : left + width].tolist()
@@ -139,62 +157,16 @@ def _bare_rows(sheet: Sheet, top: int, left: int, columns: np.ndarray) -> list[d
             is_apart = is_read[height : height + 1] == [False] or (
                 len(block) > height and np.diff(sheet.lines[top + height : top + height + 2]) > 1
             )
-            if all(is_read[:height]) and is_apart:
+            # A blank line among them is a row that was not read, and the last is something else.
+            is_unbroken = len(set(np.diff(sheet.lines[top + 1 : top + height + 1]))) == 1
+            if all(is_read[:height]) and is_apart and is_unbroken:
                 return [{index: top + 1 + index for index in range(height)}]
     return []
 
 
-def _grid(sheet: Sheet, top: int, rows: dict[int, int], left: int, columns: np.ndarray) -> Grid:
+def grid_at(sheet: Sheet, top: int, rows: dict[int, int], left: int, columns: np.ndarray) -> Grid:
+    """The grid whose plate `rows` are on the given rows of the sheet, from its column `left`."""
     wells = np.array([well_name(r, c) for r in rows for c in columns.tolist()], dtype=object)
     lines = np.array(list(rows.values()))
     texts = sheet.cells[lines, left : left + len(columns)].ravel()
     return Grid(sheet, top, wells, texts, np.repeat(lines, len(columns)))
-
-
-def _attach_barcodes(sheet: Sheet, grids: list[Grid]) -> None:
-    tops = sorted({grid.top for grid in grids})
-    ends = dict.fromkeys(tops, 0)
-    for grid in grids:
-        ends[grid.top] = max(ends[grid.top], grid.rows[-1] + 1)
-    gaps = zip([0, *ends.values()], [*tops, len(sheet.cells)], strict=True)
-    found = [barcodes_in(sheet.cells[start:stop]) for start, stop in gaps]
-    # Some exports describe each plate after its grid.
-    if not found[0] and found[-1]:
-        for index in range(len(found) - 2, 0, -1):
-            found[index] = found[index] or found[index + 1]
-        found = found[1:]
-    for index in range(1, len(found)):
-        found[index] = found[index] or found[index - 1]
-    above = dict(zip(tops, found, strict=False))
-    side_by_side = len(tops) < len(grids)
-    for grid in grids:
-        own = barcodes_in(np.array([grid.captions[:1] or [""]], dtype=object))
-        grid.barcodes = own if own and (side_by_side or not above[grid.top]) else above[grid.top]
-
-
-def barcodes_in(preamble: Cells) -> list[str]:
-    """Plate names given as `ID1: X`, as `Barcode` beside X, or under a `Barcode` column."""
-    found = {}
-    rows = preamble.tolist()
-    for number, row in enumerate(rows):
-        texts = list(dict.fromkeys(filter(None, row)))
-        for text in texts:
-            label, value = text, ""
-            if pair := _KEY_AND_VALUE.fullmatch(text):
-                label, value = pair[1], pair[2]
-            elif _NUMBERED_PLATE.fullmatch(text):
-                label, value = "plate", text
-            if key(label) not in _BARCODE_KEYS:
-                continue
-            after = texts[texts.index(text) + 1 :]
-            is_header = len(texts) > 2 and not pair and not re.search(r"\d", "".join(after[:1]))
-            if not value and is_header and number + 1 < len(rows):
-                value = rows[number + 1][row.index(text)]
-            elif not value and after and not _KEY_AND_VALUE.fullmatch(after[0]):
-                value = after[0]
-            is_plate_type = key(label) == "plate" and re.search(
-                r"\b(96|384|1536) ?[A-Za-z-]", value
-            )
-            if key(value) not in _NO_BARCODE and not is_plate_type:
-                found[key(label)] = value
-    return [found[label] for label in _BARCODE_KEYS if label in found]

@@ -10,6 +10,7 @@ from hookfit.assay.cells.limits import check_limit
 from hookfit.assay.cells.positions import expand, well_names
 from hookfit.assay.cells.sheets import Sheet
 from hookfit.assay.cells.text import each, filled, key, name_key, quoted, some
+from hookfit.assay.plates.barcodes import attach_barcodes
 from hookfit.assay.plates.echo import DOSED_TWICE, dosed_wells, read_transfers
 from hookfit.assay.plates.grids import Grid, find_grids
 from hookfit.assay.plates.readers import read_plates
@@ -37,6 +38,7 @@ def read_mapped(files: list[list[Sheet]], described: list[str], inputs: Inputs) 
             elif (listed := _map_list(sheet, inputs)) is not None:
                 lists.append((sheet, listed))
             elif on_sheet := find_grids(sheet):
+                attach_barcodes(sheet, on_sheet)
                 grids += on_sheet
             else:
                 inputs.notes.append(f"Skipped {sheet.label}: it holds no plate map.")

@@ -8,18 +8,15 @@ import pandas as pd
 
 from hookfit.assay.cells.files import Inputs
 from hookfit.assay.cells.limits import check_limit
-from hookfit.assay.cells.sheets import Sheet, is_number
+from hookfit.assay.cells.sheets import Sheet
 from hookfit.assay.cells.text import key, name_key, some
-from hookfit.assay.plates.grids import Grid, find_grids
+from hookfit.assay.plates.exports import find_readings, is_instruments
+from hookfit.assay.plates.grids import Grid
 from hookfit.assay.plates.reconciling import reconcile
-from hookfit.assay.plates.well_lists import find_lists
-from hookfit.assay.tables.headers import field_of
+from hookfit.assay.tables.finding import NoTableError
 from hookfit.errors import InputError
 
-_INSTRUMENT_SHEET = re.compile(r"(microplate|table)?endpoint|resultsheet|magellansheet1")
-"""Sheets that BMG MARS and Tecan software write."""
 _NOT_INSTRUMENTS = "it is not the instrument's own sheet"
-_MAP_FIELDS = (("concentration", True), ("compound", True))
 
 
 def read_plates(files: Sequence[list[Sheet]], known: Sequence[str], inputs: Inputs) -> pd.DataFrame:
@@ -38,7 +35,7 @@ def read_plates(files: Sequence[list[Sheet]], known: Sequence[str], inputs: Inpu
     check_limit(
         "wells", sum(max(len(g.wells) for g in same) for same in plates.values()), "The run"
     )
-    exports = {sheet.file for sheets in files for sheet in sheets if _is_instruments(sheet)}
+    exports = {sheet.file for sheets in files for sheet in sheets if is_instruments(sheet)}
     readings = {
         plate: reconcile(plate, _without_workings(grids, exports, inputs), inputs)
         for plate, grids in plates.items()
@@ -54,26 +51,24 @@ def read_plates(files: Sequence[list[Sheet]], known: Sequence[str], inputs: Inpu
     return pd.concat(readings.values(), ignore_index=True)
 
 
-def _is_instruments(sheet: Sheet) -> bool:
-    return bool(_INSTRUMENT_SHEET.fullmatch(key(sheet.name)))
-
-
 def _chosen_grids(sheets: list[Sheet], known: dict[str, str], inputs: Inputs) -> list[Grid]:
     """The grids and lists of numbers in one file, narrowed by `--sheet`."""
-    grids, is_export = [], any(map(_is_instruments, sheets))
+    grids, is_export = [], any(map(is_instruments, sheets))
+    problems: list[str] = []
     for sheet in sheets:
         if sheet.kind == "hidden" and not inputs.is_chosen(sheet):
             inputs.notes.append(f"Skipped {sheet.label}: it is hidden.")
             continue
-        is_extra = is_export and not _is_instruments(sheet) and not inputs.is_chosen(sheet)
+        is_extra = is_export and not is_instruments(sheet) and not inputs.is_chosen(sheet)
         try:
-            found = find_lists(sheet, inputs) or find_grids(sheet)
+            found = find_readings(sheet, inputs)
+        except NoTableError as problem:
+            problems.append(f"{problem}.")
+            continue
         except InputError:
             if not is_extra:
                 raise
             found = []
-        found = [grid for grid in found if any(map(is_number, grid.texts))]
-        found = [grid for grid in found if field_of(grid.title) not in _MAP_FIELDS]
         # Beside an export, a sheet that names no plate is someone's working, not another plate.
         is_plate = any(grid.barcodes for grid in found) or _named_in(sheet.name, known)
         if found and is_extra and not is_plate:
@@ -82,9 +77,11 @@ def _chosen_grids(sheets: list[Sheet], known: dict[str, str], inputs: Inputs) ->
         if not found:
             inputs.notes.append(f"Skipped {sheet.label}: it has no readings by well.")
         grids += found
+    inputs.notes += [f"Skipped {problem}" for problem in problems]
     if not grids:
         raise InputError(
-            f"{sheets[0].file}: no readings by well were found. With --layout, each file needs a "
+            " ".join(problems[:3])
+            or f"{sheets[0].file}: no readings by well were found. With --layout, each file needs a "
             "grid with columns 1, 2, … and rows A, B, …, or a list with a Well column."
         )
     if not inputs.options.sheet:
@@ -94,7 +91,7 @@ def _chosen_grids(sheets: list[Sheet], known: dict[str, str], inputs: Inputs) ->
     wanted = [name for name in wanted if all(name != name_key(g.sheet.name) for g in on_sheets)]
     pool = on_sheets or grids
     chosen = (
-        [grid for grid in pool if name_key(grid.title) in wanted]
+        [grid for grid in pool if {name_key(grid.title), name_key(grid.read)} & set(wanted)]
         or [grid for grid in pool if any(name in name_key(grid.title) for name in wanted)]
         or on_sheets
     )
@@ -132,7 +129,7 @@ def _plate_of(grid: Grid, neighbours: list[Grid], known: dict[str, str], is_only
         if not is_counter:
             return barcodes[0]
     sheet_names = {other.sheet.name for other in neighbours}
-    is_export = any(_is_instruments(other.sheet) for other in neighbours)
+    is_export = any(is_instruments(other.sheet) for other in neighbours)
     parts = [sheet.name] * (len(sheet_names) > 1 and not is_export) + barcodes[:1] * (not is_alone)
     name = " ".join(parts if parts and is_only_file else [sheet.stem, *parts])
     return known.get(name_key(name), name)
@@ -152,8 +149,8 @@ def _named_in(text: str, known: dict[str, str]) -> list[str]:
 
 def _without_workings(grids: list[Grid], exports: set[str], inputs: Inputs) -> list[Grid]:
     """Drop the sheets that someone added to an export, if the instrument's own has the plate."""
-    if not any(_is_instruments(grid.sheet) for grid in grids):
+    if not any(is_instruments(grid.sheet) for grid in grids):
         return grids
-    added = [g for g in grids if g.sheet.file in exports and not _is_instruments(g.sheet)]
+    added = [g for g in grids if g.sheet.file in exports and not is_instruments(g.sheet)]
     inputs.notes += [f"Skipped {grid.description}: {_NOT_INSTRUMENTS}." for grid in added]
     return [grid for grid in grids if grid not in added]

@@ -10,9 +10,10 @@ import pandas as pd
 
 from hookfit.assay.cells.files import Inputs
 from hookfit.assay.cells.readings import read_readings
-from hookfit.assay.cells.text import quoted, some
+from hookfit.assay.cells.text import quoted
 from hookfit.assay.plates.captions import matching
 from hookfit.assay.plates.grids import Grid
+from hookfit.assay.plates.raw import raw_or_named
 from hookfit.errors import InputError
 
 _COMPARED = 12
@@ -37,7 +38,7 @@ class _Read:
 
 def reconcile(plate: str, grids: list[Grid], inputs: Inputs) -> pd.DataFrame:
     """One row for each well, read and time of the plate."""
-    grids = _raw_or_named(_named_by_place(grids, inputs), inputs)
+    grids = raw_or_named(_named_by_place(grids, inputs), inputs)
     table = _readings(grids)
     wells, signal = table.well.tolist(), table.signal.tolist()
     at_time: dict[float | None, list[_Read]] = defaultdict(list)
@@ -75,24 +76,6 @@ def _named_by_place(grids: list[Grid], inputs: Inputs) -> list[Grid]:
     if not any(matching(wanted, set(longer)) for wanted in unknown):
         return grids
     return [replace(grid, read=name) for grid, name in zip(grids, longer, strict=True)]
-
-
-def _raw_or_named(grids: list[Grid], inputs: Inputs) -> list[Grid]:
-    """The raw reads. A table worked out from them counts if it is asked for, or if it is all."""
-    raw = [grid for grid in grids if not grid.is_derived]
-    if not raw:
-        return grids
-    raw_names, names = {grid.read for grid in raw}, {grid.read for grid in grids}
-    asked = set()
-    for wanted in inputs.options.reads:
-        if wanted in names or not matching(wanted, raw_names):
-            asked.update(matching(wanted, names))
-    if skipped := [grid for grid in grids if grid.is_derived and grid.read not in asked]:
-        inputs.notes.append(
-            f"Skipped {some(grid.read for grid in skipped)} in {skipped[0].sheet.label}: not raw "
-            "readings. --read can name one."
-        )
-    return [grid for grid in grids if not grid.is_derived or grid.read in asked]
 
 
 def _readings(grids: list[Grid]) -> pd.DataFrame:
