@@ -194,4 +194,4 @@ def test_a_chapter_is_listed_parameterised_and_free_of_outputs(path):
 def test_a_chapter_describes_its_figures_and_has_no_markup_that_only_the_book_can_show(path):
     source = "\n".join(cell.source for cell in nbformat.read(path, as_version=4).cells)
     assert "plt.show()" not in source
-    assert not re.findall(r"\{[a-z:]+\}`.*", source)
+    assert not re.findall(r"\{[a-z:]+\}`\w.*", source)

@@ -24,6 +24,7 @@ QUICKER = {
     "--wells 24": "--wells 6 --curves 20",
     "compare_layouts(24,": "compare_layouts(6, curves=20,",
     "three-part": "step",
+    "simulated-nine-compounds.csv": "simulated-rescue.csv --by cotreatment",
 }
 
 
