@@ -36,6 +36,9 @@ class Curve:
     given, as for `<20`, +1 where it lies above, and 0 for a measurement. `control_plate` and
     `control_well` place each of the `controls` in the same way. `no_signal` is the response of a
     well with no signal left, where the scale says what that is.
+
+    `batch_of` is the compound as typed and its batch, where that is known. A second batch changes
+    the name in `compound` to `A-1 (batch 01)`, but neither this nor the fit.
     """
 
     compound: str
@@ -53,6 +56,7 @@ class Curve:
     control_plate: NDArray[np.str_] = field(default_factory=lambda: np.empty(0, str))
     control_well: NDArray[np.str_] = field(default_factory=lambda: np.empty(0, str))
     no_signal: float | None = None
+    batch_of: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         self._put_in_order(("log10_conc", "response"), WELL_DETAILS)
@@ -104,6 +108,6 @@ class Curve:
 
     def seed_sequence(self, seed: int, *stream: int) -> np.random.SeedSequence:
         """Random numbers of this curve's own, whichever curves are fitted beside it."""
-        identity = json.dumps([self.compound, sorted(self.group), self.run])
+        identity = json.dumps([self.batch_of or self.compound, sorted(self.group), self.run])
         digest = hashlib.sha256(identity.encode()).digest()
         return np.random.SeedSequence([seed, int.from_bytes(digest[:16])], spawn_key=stream)

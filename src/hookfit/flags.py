@@ -23,6 +23,7 @@ class Kind(NamedTuple):
 
 _PEAKS = "Its effect peaks near {dose}; more does less."
 _HIGHER = "Test higher doses, if it dissolves."
+_PURITY = "Check the purity and the stock concentration of each batch."
 _REMEASURE = "Check its wells, and measure a new series."
 
 KINDS = frozendict(
@@ -130,6 +131,22 @@ KINDS = frozendict(
         "it had acted before the first read, so it has no rate and no correction for cells",
         "Count time from dosing, and check that it does not itself change the signal.",
     ),
+    # From a viability read
+    toxic=Kind(
+        "toxic",
+        "kills cells ({loss}), and loses no more signal than cells",
+        "Its loss of signal is explained by cell death. A shorter treatment may show otherwise.",
+    ),
+    kills=Kind(
+        "kills cells",
+        "also kills cells ({loss})",
+        "Cells that need the target die because it works: compare a line that does not need it.",
+    ),
+    too_few_cells=Kind(
+        "too few cells",
+        "too few cells to tell in {wells}",
+        "Those wells were left out, so nothing is known of the protein there.",
+    ),
     # From the sampler
     not_fitted=Kind("not fitted", "not fitted: {reason}", _REMEASURE),
     not_converged=Kind("not converged", "not converged (R-hat {r_hat:.3f}, ESS {ess:.0f})"),
@@ -140,6 +157,15 @@ KINDS = frozendict(
     ),
     runs_disagree_on_potency=Kind("runs disagree", "runs disagree on {potency} ({fold:,.0f}-fold)"),
     runs_disagree_on_depth=Kind("runs disagree", "runs disagree on {depth} ({points:.0f} points)"),
+    batches_differ_in_activity=Kind(
+        "batches differ", "batches differ in activity (batch {inactive} is inactive)", _PURITY
+    ),
+    batches_differ_in_potency=Kind(
+        "batches differ", "batches differ in {potency} ({fold:,.0f}-fold)", _PURITY
+    ),
+    batches_differ_in_depth=Kind(
+        "batches differ", "batches differ in {depth} ({points:.0f} points)", _PURITY
+    ),
     one_run=Kind("one run only", "measured in run {run} only"),
 )
 

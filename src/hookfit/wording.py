@@ -1,7 +1,9 @@
 """The estimates that are reported, and how people say them: `4.2 nM`, `> 10 µM`, EC50 of a rise."""
 
 import math
+import re
 from collections.abc import Mapping
+from itertools import batched
 from typing import Any, Literal, NamedTuple
 
 Row = Mapping[str, Any]
@@ -12,6 +14,24 @@ ENDS = ("", "_lo", "_hi")
 _SUFFIXES = frozendict({"nM": "_nm", "h": "_h", "/h": "_per_h"})
 _AFTER_A_NUMBER = frozendict({"fold": "-fold", "h": " h", "/h": "/h"})
 _UNITS = ("fM", "pM", "nM", "µM", "mM", "M")
+_SIZES = frozendict(
+    {
+        spelling: size
+        for size, spellings in (
+            (1 / 3600, "s sec second"),
+            (1 / 60, "min minute"),
+            (1, "h hr hour nm"),
+            (24, "d day"),
+            (168, "wk week"),
+            (1e-3, "pm"),
+            (1e3, "um μm"),
+            (1e6, "mm"),
+        )
+        for spelling in spellings.split()
+    }
+)
+"""Times in hours and doses in nM, by their units in lower case."""
+_AMOUNT = re.compile(rf"(\d+(?:[.,]\d+)?)(?:[ _-]?({'|'.join(_SIZES)})s?(?![^\W_]))?")
 
 
 class Terms(NamedTuple):
@@ -155,6 +175,16 @@ def format_chance(probability: float) -> str:
 def count(number: int, noun: str) -> str:
     """`1 plate`, `1,200 plates`."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def counting_key(label: str) -> tuple[list[tuple[str, float]], str]:
+    """Sorts as people count: 30 min, 2 h, 10 h, 1 day; 0.25 before 0.5; 100 nM before 1 µM."""
+    parts = _AMOUNT.split(label.casefold())
+    amounts = [
+        (text, float(number.replace(",", ".")) * _SIZES.get(unit, 1))
+        for text, number, unit in batched(parts[:-1], 3, strict=True)
+    ]
+    return [*amounts, (parts[-1], -1)], label
 
 
 def shorten(text: object, longest: int) -> str:

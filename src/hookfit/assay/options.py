@@ -27,7 +27,7 @@ LOGARITHMS = frozendict(log2=2.0, log10=10.0, ln=math.e)
 """The other choices of `response`, with their bases."""
 FIELDS = (
     *("compound", "concentration", "unit", "response", "plate", "well", "row", "column"),
-    *("run", "role", "exclude", "include"),
+    *("run", "role", "exclude", "include", "batch"),
 )
 
 
@@ -73,6 +73,9 @@ class ReadOptions:
     wells: str | None = option(
         "The wells of a reader file that names none, taken row by row, as in B2:G11.", "BLOCK"
     )
+    viability: str | None = option(
+        "A viability read of the same wells, to tell degradation from death.", "NAME"
+    )
     sheet: Sequence[str] = option(
         "The sheet, Prism table or grid to read.", "NAME", repeatable=True
     )
@@ -117,7 +120,7 @@ class ReadOptions:
         for name in ("unit", "response", "decimal", "controls", "plates", "exclude"):
             if isinstance(getattr(self, name), str) and not getattr(self, name):
                 put(name, None)
-        for name in ("read", "divide_by"):
+        for name in ("read", "divide_by", "viability"):
             value = getattr(self, name)
             put(name, None if value in (None, "") else str(value).strip())
         put("layout", listed(self.layout))
@@ -152,7 +155,7 @@ class ReadOptions:
     @property
     def reads(self) -> tuple[str, ...]:
         """Every read that an option names."""
-        return tuple(filter(None, [self.read, self.divide_by]))
+        return tuple(filter(None, [self.read, self.divide_by, self.viability]))
 
 
 def listed(value: Any) -> tuple[Any, ...]:

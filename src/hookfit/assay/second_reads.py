@@ -12,15 +12,18 @@ from hookfit.assay.wells.grouping import by_columns, group_ids
 from hookfit.errors import InputError
 
 BACKGROUND = "background, taken off each read"
-_LIKE_VEHICLE = 0.75
-"""A blank with this share of the vehicle's divisor has cells: it only lacks the acceptor."""
+LIKE_VEHICLE = 0.75
+"""A blank with this share of the vehicle's second read has cells: it only lacks the acceptor."""
 _PAIRED = ("signal", "bound", "left_out")
 
 
 def pair_reads(wells: pd.DataFrame, inputs: Inputs) -> pd.DataFrame:
     """Move each second read from rows of its own into columns, such as `divisor_signal`."""
     options = inputs.options
-    named = {"divisor": ("--divide-by", options.divide_by)}
+    named = {
+        "divisor": ("--divide-by", options.divide_by),
+        "viability": ("--viability", options.viability),
+    }
     rows = {
         column: rows_of_read(wells, name, option)
         for column, (option, name) in named.items()
@@ -102,7 +105,7 @@ def divide(wells: pd.DataFrame, inputs: Inputs) -> pd.DataFrame:
         own = values.groupby(unit).transform("median")
         return own.fillna(values.groupby(plate).transform("median"))
 
-    has_cells = divisor > _LIKE_VEHICLE * median(divisor, wells.role == "vehicle")
+    has_cells = divisor > LIKE_VEHICLE * median(divisor, wells.role == "vehicle")
     is_background = (wells.role == "blank") & ~has_cells
     if ((wells.role == "blank") & has_cells & is_used).any():
         inputs.notes.append(

@@ -48,7 +48,7 @@ def show_table(frame: pd.DataFrame) -> None:
 
 def show_results(results: Results) -> None:
     """The best compounds of each group, the notes, and where to find the rest."""
-    summary = results.summary
+    summary = results.named_summary
     each = max(1, MAX_ROWS // len(results.groups))
     best = summary.groupby(list(results.by)).head(each) if results.by else summary
     best = best.head(MAX_ROWS)

@@ -109,7 +109,7 @@ def _choose_noise(noise: float | Noise | None, screen: Results | None, seed: int
     if noise is None:
         if screen is None:
             raise InputError("Give the assay's noise level, or a finished screen to learn it from.")
-        return learn_noise(sample_fits(screen, screen.summary, seed))
+        return learn_noise(sample_fits(screen, screen.named_summary, seed))
     if isinstance(noise, Noise):
         return noise
     if not 0.5 <= noise <= 50:
@@ -148,7 +148,9 @@ def _name(truths: Iterable[Truth], count: int) -> dict[str, Truth]:
 
 
 def _learnt_truths(screen: Results, lowest: float, highest: float, seed: int) -> list[Truth]:
-    fits = sample_fits(screen, screen.summary[screen.summary["status"] == "active"], seed)
+    fits = sample_fits(
+        screen, screen.named_summary[screen.named_summary["status"] == "active"], seed
+    )
     truths = (replace(learn_truth(fit), lowest=lowest, highest=highest) for fit in fits)
     strong = [truth for truth in truths if truth.dmax >= LEAST_DMAX]
     if not strong:

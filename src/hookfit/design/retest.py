@@ -67,7 +67,7 @@ def describe_cost(row: Row) -> str:
 
 def contenders(screen: Results, ranking: Ranking) -> Ranking:
     """A ranking of the compounds that could be advanced. The reference is only their yardstick."""
-    for name in {screen.reference} & set(ranking.compounds):
+    for name in sorted(screen.references & set(ranking.compounds)):
         ranking = ranking.without(name)
     return ranking
 
@@ -112,7 +112,7 @@ def plan_retest(
         doubt = doubt.sort_values(ascending=False, kind="stable")
         names = doubt.index[doubt.round(9) > DOUBT]
         in_doubt += len(names)
-        summary = screen.summary
+        summary = screen.named_summary
         for column, value in group.items():
             summary = summary[summary[column] == value]
         failed += int((summary["status"] == "failed").sum())

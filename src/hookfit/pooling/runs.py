@@ -20,7 +20,7 @@ from hookfit.fitting.calls import is_artefact
 from hookfit.models.base import Draws
 from hookfit.pooling.variation import DRAWS, Variation, learn_variation, mirrored_normals
 from hookfit.settings import CHAINS, RunPriors
-from hookfit.wording import ESTIMATES
+from hookfit.wording import ESTIMATES, counting_key
 
 Group = tuple[tuple[str, str], ...]
 """The (column, value) pairs of `Curve.group`."""
@@ -31,8 +31,8 @@ def natural_key(text: str) -> tuple[str, str]:
     return re.sub("[0-9]+", lambda number: number[0].zfill(24), text), text
 
 
-def group_key(group: Group) -> list[tuple[str, str]]:
-    return [natural_key(value) for _, value in group]
+def group_key(group: Group) -> list[tuple[list[tuple[str, float]], str]]:
+    return [counting_key(value) for _, value in group]
 
 
 def spaced(values: Array) -> Array:
@@ -125,7 +125,8 @@ class Pool(Mapping[str, Draws]):
 
         # A run in which the compound did nothing has no doses to give.
         status = self._status[positions]
-        kept = status != "inactive" if (status != "inactive").any() else slice(None)
+        acts = ~np.isin(status, ("inactive", "toxic"))
+        kept = acts if acts.any() else slice(None)
         pooled |= self._pool_doses({k: v[kept] for k, v in runs.items()}, run_index[kept], rng)
         return {name: values.reshape(CHAINS, -1) for name, values in pooled.items()}
 

@@ -64,8 +64,8 @@ class ScreenView:
         self.by = tuple(results.by)
         self.potency, self.depth = terms(results.direction)
         self.choices = Choices.of(results)
-        self.summary, self.run_table = results.summary, results.runs
-        self.annotations: tuple[str, ...] = ()
+        self.summary, self.run_table = results.named_summary, results.named_runs
+        self.annotations = results.annotations
         self.rows: list[dict[str, Any]] = self.summary.to_dict("records")
         self._flags = dict(zip(map(self.key, self.rows), results.flags, strict=True))
         self._wells = WellIndex(results)
@@ -85,7 +85,7 @@ class ScreenView:
         return self._flags[self.key(row)]
 
     def is_reference(self, row: Row) -> bool:
-        return row["compound"] == self.results.reference
+        return row["compound"] in self.results.references
 
     def group_of(self, row: Row) -> dict[str, str]:
         return {column: row[column] for column in self.by}

@@ -7,6 +7,7 @@ import pandas as pd
 
 from hookfit.pooling.reproducibility import variation_row
 from hookfit.pooling.runs import Group, Pool
+from hookfit.results.toxicity import describe_toxicity
 from hookfit.wording import describe, terms
 
 
@@ -21,10 +22,16 @@ def readable(summary: pd.DataFrame, by: Sequence[str], direction: str) -> pd.Dat
             "Status": row["status"],
             potency: _with_interval(*describe(row, "dc50")),
             depth: _with_interval(*describe(row, "dmax")),
+            **_toxicity(row),
             "Flags": row["flags"],
         }
         for row in summary.to_dict("records")
     )
+
+
+def _toxicity(row: Mapping[str, Any]) -> dict[str, str]:
+    dose, _, margin = describe_toxicity(row)
+    return {"CC50": dose, "Margin": margin} if "margin" in row else {}
 
 
 def _rank(row: Mapping[str, Any]) -> str:

@@ -11,15 +11,18 @@ from typing import Any
 import pandas as pd
 lazy from matplotlib.figure import Figure
 
+from hookfit.curves import Curve
 from hookfit.errors import InputError
 from hookfit.flags import Flag
 from hookfit.pooling.reproducibility import drift_rows, variation_row
 from hookfit.pooling.runs import Group, Pool, pool_groups
 from hookfit.ranking import Ranking, rank_draws
+from hookfit.results.batches import as_typed, with_annotations
 from hookfit.results.display import caveats, readable
 from hookfit.results.protocol import PROTOCOLS
 from hookfit.results.selectivity import choose_primary, selectivity_table, widen
 from hookfit.results.summary import flags_by_row, with_rising_names, without_flag_data
+from hookfit.results.toxicity import VIABILITY
 from hookfit.store.chunks import FitStore
 from hookfit.store.folder import FILES, NOTES, Folder
 from hookfit.store.record import ScreenRecord, pack_record, unpack_record
@@ -53,6 +56,10 @@ class Results:
     Attributes:
         summary: One row a compound and group, as in `summary.csv`.
         runs: One row a curve: each run's own estimates and diagnostics.
+        named_summary: `summary` with each batch of a compound that has several under a name of
+            its own, such as `A-1 (batch 02)`. The methods take those names.
+        named_runs: The same for `runs`.
+        annotations: The user's own columns in `summary`, such as `batch` and `SMILES`.
         assay: The wells and plate QC; `None` when curves were given directly.
         curves: Every curve, fitted or not, in the order of `runs`.
         settings: How they were fitted.
@@ -63,7 +70,11 @@ class Results:
     def __init__(self, record: ScreenRecord, store: FitStore, folder: Path | None = None):
         self._record, self._store, self.folder = record, store, folder
         self._overwrite = False
-        self.summary, self.runs = map(without_flag_data, (record.summary, record.runs))
+        self.named_summary = with_annotations(without_flag_data(record.summary), record.assay)
+        self.named_runs = without_flag_data(record.runs)
+        self.annotations = tuple(name for name in self.named_summary if name not in record.summary)
+        self.summary = as_typed(self.named_summary, record.assay)
+        self.runs = as_typed(self.named_runs, record.assay)
         self.assay, self.curves = record.assay, record.curves
         self.settings, self.provenance = record.settings, record.provenance
         self.alpha, self.reference = record.analysis.alpha, record.analysis.reference
@@ -88,6 +99,13 @@ class Results:
             there = ", ".join(map(repr, self._record.parts)) or "none"
             raise InputError(f"These results have no part {name!r}. They have: {there}.")
         return Results(self._record.parts[name], self._store)
+
+    @cached_property
+    def references(self) -> frozenset[str]:
+        """The names of all the reference's batches. Others are compared with `reference` itself."""
+        parents = {c.compound: c.batch_of[:1] or (c.compound,) for c in self.curves}
+        wanted = parents.get(self.reference or "")
+        return frozenset(name for name, parent in parents.items() if parent == wanted)
 
     @property
     def groups(self) -> list[dict[str, str]]:
@@ -147,6 +165,26 @@ class Results:
             self._store.fit(self._record.keys[pool.table.index[at]], pool.curves[at], self.settings)
             for at in pool.positions[compound]
         ]
+
+    def viability(self, compound: str, /, **by: object) -> pd.DataFrame | None:
+        """A compound's `viability` (percent of vehicle) by `log10_conc` and `run`, or None."""
+        if VIABILITY not in self._record.parts:
+            return None
+        wanted = {(column, str(value)) for column, value in by.items()}
+        wells = [
+            (dose, 100 + response, curve.run)
+            for curve in self._viability_curves.get(compound, ())
+            if wanted <= set(curve.group)
+            for dose, response in zip(curve.log10_conc, curve.response, strict=True)
+        ]
+        return pd.DataFrame(wells, columns=["log10_conc", "viability", "run"])
+
+    @cached_property
+    def _viability_curves(self) -> dict[str, list[Curve]]:
+        curves: dict[str, list[Curve]] = {}
+        for curve in self._record.parts[VIABILITY].curves:
+            curves.setdefault(curve.compound, []).append(curve)
+        return curves
 
     def rank(self, /, **keywords: Any) -> Ranking:
         """Rank one group again, with no refit.
@@ -246,7 +284,7 @@ class Results:
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Every table that has something to say, by the name of its CSV file."""
-        tables = {"summary": self._record.summary}
+        tables = {"summary": self.named_summary}
         if len(self.runs) > len(tables["summary"]) or len(self.variation):
             tables |= {"runs": self._record.runs, "variation": self.variation, "drift": self.drift}
         if len(self._pools) > 1:
@@ -255,7 +293,11 @@ class Results:
         if self.assay:
             wells = self.assay.wells
             tables |= {"plate_qc": self.assay.qc, "left_out": wells[wells["left_out"] != ""]}
-        return {name: without_flag_data(table) for name, table in tables.items() if len(table)}
+        return {
+            name: as_typed(without_flag_data(table), self.assay)
+            for name, table in tables.items()
+            if len(table)
+        }
 
     def save(self, folder: str | Path, *, overwrite: bool = False) -> Path:
         """Store tables and draws for `hookfit.load`. Other results there need `overwrite`."""
@@ -313,6 +355,10 @@ class Results:
 
 def unknown_compound(name: str, known: list[str]) -> InputError:
     """The error for a name that is not among those known, with the nearest that are."""
+    if batches := [other for other in known if other.startswith(f"{name} (batch ")]:
+        return InputError(
+            f"{name!r} has several batches. Name one: {' or '.join(map(repr, batches))}."
+        )
     near = get_close_matches(str(name), known, cutoff=0.4)
     hint = f" Did you mean {' or '.join(map(repr, near))}?" if near else ""
     return InputError(f"There is no compound named {name!r}.{hint}")

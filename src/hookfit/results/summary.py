@@ -13,6 +13,7 @@ from hookfit.flags import Flag, as_flag, flags_from_json, flags_to_json
 from hookfit.pooling.reproducibility import disagreements
 from hookfit.pooling.runs import Group, Pool
 from hookfit.ranking import rank_draws
+from hookfit.results.batches import batch_flags
 from hookfit.settings import Analysis, Settings
 from hookfit.store.chunks import Record
 from hookfit.wording import ENDS, ESTIMATES
@@ -65,8 +66,11 @@ def summary_table(
     """`Results.summary`: groups in order, each from its best compound to those that failed."""
     direction = curves[0].direction
     members: dict[Group, dict[str, list[Row]]] = {group: {} for group in pools}
+    batches: dict[Group, dict[str, tuple[str, ...]]] = {group: {} for group in pools}
     for curve, row in zip(curves, rows, strict=True):
         members[curve.group].setdefault(curve.compound, []).append(row)
+        if curve.batch_of:
+            batches[curve.group][curve.compound] = curve.batch_of
 
     ordered = []
     for group, pool in pools.items():
@@ -74,6 +78,8 @@ def summary_table(
             compound: _pooled_row(runs, pool, settings.threshold, direction)
             for compound, runs in members[group].items()
         }
+        for name, flags in batch_flags(pooled, batches[group], direction).items():
+            pooled[name]["flags"] = flags + pooled[name]["flags"]
         for ranks in _rank_rows(pool, settings, analysis):
             ordered.append(pooled.pop(ranks["compound"]) | ranks)
         ordered += pooled.values()
@@ -130,7 +136,7 @@ def _table(rows: Sequence[Row], example: Curve, columns: Sequence[str]) -> pd.Da
     table[FLAG_DATA] = [flags_to_json(found) for found in flags]
     for name in columns:
         if name.endswith("_qualifier"):
-            table[name] = table[name].fillna("").astype(str)
+            table[name] = table[name].astype(object).fillna("").astype(str)
     return with_rising_names(table) if example.direction == "up" else table
 
 

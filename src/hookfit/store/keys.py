@@ -48,6 +48,7 @@ def fit_keys(curves: Iterable[Curve], models: Iterable[Model], settings: Setting
 def curve_digest(curve: Curve) -> str:
     """A hash of a curve's name and wells."""
     given = {f.name: getattr(curve, f.name) for f in fields(curve) if f.name != "flags"}
+    given["compound"] = curve.batch_of or curve.compound
     # A table's plate is named after its file once a second file joins it, which changes no fit.
     given["plate"] = _numbered([*curve.plate.tolist(), *given.pop("control_plate").tolist()])
     given["series"] = [bool(curve.series.any()), _numbered(curve.series.tolist())]

@@ -1,6 +1,6 @@
 """The tidy table of wells, and the curves that are cut from it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 from hookfit.assay.wells.baselines import LOW_DOSES
 from hookfit.assay.wells.flags import curve_flags
 from hookfit.assay.wells.grouping import group_ids
+from hookfit.assay.wells.viability import TOO_FEW_CELLS
 from hookfit.curves import DECIMALS, Curve, Direction
 from hookfit.flags import Flag
+from hookfit.wording import count
 
 MOST_CONTROLS = 384
 """More vehicle wells than this would slow each fit and teach it nothing."""
@@ -30,6 +32,7 @@ class Assay:
             change from vehicle), `left_out` (the reason; empty when used), `source`, `bound` (−1 or
             +1 where the true response is below or above that given), `dilution_series` and
             `baseline` (`own vehicle` or `low doses`, where 100% is not the plate's vehicle).
+            A viability read adds `viability`, in percent of vehicle.
         by: The columns within which curves are fitted and ranked.
         direction: `down` for degraders, `up` for rising assays.
         scale: A sentence on the scale of the readings and how they were normalised.
@@ -39,6 +42,9 @@ class Assay:
         traces: For a time course, a row for each `trace` (a column of `wells`) and `time_h`: the
             corrected read as `response`, and its `smoothed` value. In `wells`, `signal` is then
             percent of vehicle at the well's deepest.
+        compounds: One row for each `compound` of `wells`, where a compound with several batches is
+            named `A-1 (batch 02)`: its `parent` and `batch` as typed, and each of the user's
+            columns that is constant for it, with `+` before its header.
     """
 
     wells: pd.DataFrame
@@ -49,6 +55,7 @@ class Assay:
     inputs: dict[str, str] = field(default_factory=dict)
     qc: pd.DataFrame = field(default_factory=pd.DataFrame)
     traces: pd.DataFrame = field(default_factory=pd.DataFrame)
+    compounds: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     def __post_init__(self) -> None:
         missing = {name: value for name, value in _LATER_COLUMNS.items() if name not in self.wells}
@@ -65,6 +72,11 @@ class Assay:
     def is_time_course(self) -> bool:
         """Whether the same wells were read at several times."""
         return len(self.traces) > 0
+
+    @property
+    def has_viability(self) -> bool:
+        """Whether the wells have a viability read."""
+        return "viability" in self.wells and "viability" not in self.by
 
     @property
     def left_out(self) -> pd.DataFrame:
@@ -96,6 +108,14 @@ class Assay:
         for number in samples.curve[is_used & (samples.baseline == LOW_DOSES)].unique().tolist():
             flags[number].append(Flag("no_vehicle"))
 
+        emptied = samples.curve[samples.left_out == TOO_FEW_CELLS].value_counts()
+        for number, wells_lost in zip(emptied.index.tolist(), emptied.tolist(), strict=True):
+            flags[number].append(Flag("too_few_cells", wells=count(wells_lost, "well")))
+        batches = self.compounds.reindex(columns=["compound", "parent", "batch"]).to_numpy()
+        batch_of = {
+            name: (parent, batch) for name, parent, batch in batches if batch or name != parent
+        }
+
         log10_conc, response, unit, reasons = (
             samples[name].to_numpy() for name in ("log10_conc", "response", "unit", "left_out")
         )
@@ -125,6 +145,7 @@ class Assay:
                 group=tuple(zip(self.by, group, strict=True)),
                 run=run,
                 flags=tuple(flags[number]),
+                batch_of=batch_of.get(compound, ()),
                 plate=plate[used],
                 well=well[used],
                 series=series[used],
@@ -138,6 +159,13 @@ class Assay:
                 object.__setattr__(curve, name, getattr(first, name))
             curves.append(curve)
         return curves
+
+    def viability_curves(self) -> list[Curve]:
+        """The same curves, of the cells that are left, with the wells that had too few of them."""
+        left_out = self.wells.left_out.replace(TOO_FEW_CELLS, "")
+        wells = self.wells.assign(response=self.wells.viability - 100, left_out=left_out, bound=0)
+        qc = self.qc.assign(no_signal=-100.0)
+        return replace(self, wells=wells, qc=qc, direction="down").curves()
 
 
 def _lowest(floors: NDArray[np.floating]) -> float | None:

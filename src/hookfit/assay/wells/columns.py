@@ -10,7 +10,6 @@ from hookfit.assay.cells.files import Inputs
 from hookfit.assay.cells.sheets import is_number
 from hookfit.assay.cells.text import each, key, name_key, quoted, some, words
 from hookfit.assay.options import ReadOptions
-from hookfit.assay.tables.finding import HEADING
 from hookfit.assay.tables.headers import is_about_the_run, is_bystander, is_factor
 from hookfit.assay.tables.roles import EXTRA
 from hookfit.assay.wells.differences import (
@@ -170,10 +169,7 @@ def _comparisons(
 
 def _remedies(used: pd.DataFrame, column: str, fields: list[str]) -> str:
     name = column.removeprefix(EXTRA)
-    said = [
-        f'If it holds {field}s, add --column "{field}={name}".'
-        for field in (fields if name != HEADING else ())
-    ]
+    said = [f'If it holds {field}s, add --column "{field}={name}".' for field in fields]
     said.append(f'To fit and rank its values apart, add --by "{name}".')
     is_blank = used[column] == ""
     labels = used.loc[used.role == "sample", ["run", "plate", column]].drop_duplicates()

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 lazy from scipy import special
 
-_ERRORS = 4.5
+_ERRORS = 4.0
 """Standard errors that a gap must exceed: a curve offers many stretches of doses to try."""
 _CHANCE = 1e-3
 _STRETCH = 3
@@ -71,21 +71,25 @@ def _gaps(wells: pd.DataFrame, most_gain: float) -> pd.DataFrame:
     gain = (found * expected).groupby(series).transform("sum") / (
         (expected**2).groupby(series).transform("sum")
     )
-    gap = (found - gain.clip(1 / most_gain, most_gain) * expected) / _spread(expected - 100)
-    gaps = wells.assign(gap=gap, others=others).dropna(subset="gap")
+    # Above vehicle, a gap is counted in percent of the signal there.
+    size = np.maximum(expected / 100, 1)
+    gap = (found - gain.clip(1 / most_gain, most_gain) * expected) / size
+    spread = _spread(cell.transform("mean")) / size
+    gaps = wells.assign(gap=gap, others=others, spread=spread).dropna(subset="gap")
     gaps = gaps.groupby(["block", "label", "cell"], as_index=False).agg(
         gap=("gap", "median"),
         low=("gap", "min"),
         high=("gap", "max"),
         wells=("gap", "size"),
         others=("others", "first"),
+        spread=("spread", "first"),
     )
-    return gaps.assign(variance=1 / gaps.wells + 1 / gaps.others)
+    return gaps.assign(variance=(1 / gaps.wells + 1 / gaps.others) * gaps.spread**2)
 
 
 def _spread(response: pd.Series) -> pd.Series:
-    """Above vehicle, noise grows with the signal."""
-    return np.maximum(1, 1 + response / 100)
+    """Noise as a share of the vehicle's: it follows the signal, down to a floor."""
+    return (1 + response / 100).clip(lower=0.5)
 
 
 def _noise(wells: pd.DataFrame, gaps: pd.DataFrame) -> float:
@@ -94,8 +98,8 @@ def _noise(wells: pd.DataFrame, gaps: pd.DataFrame) -> float:
     twins = like.diff() / _spread(like.transform("mean")) / np.sqrt(2)
     steps = gaps.groupby(["block", "label"]).gap.diff() / np.sqrt(2 * gaps.variance)
     sizes = (twins if twins.count() >= steps.count() / 2 else steps).dropna().abs()
-    # The upper quartile of |z| is 1.15. Unlike the median, it heeds the bright, noisy half of a
-    # falling curve. It is widened where it rests on few wells.
+    # The upper quartile of |z| is 1.15. Unlike the median, it heeds the noisier half of a curve.
+    # It is widened where it rests on few wells.
     return float(sizes.quantile(0.75) / 1.15 * (1 + 3 / len(sizes))) if len(sizes) else np.inf
 
 

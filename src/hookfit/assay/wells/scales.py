@@ -40,6 +40,12 @@ def to_change(values: Array, scale: str) -> Array:
     return factor * values + offset
 
 
+def reading_of_no_signal(scale: str) -> float:
+    """What a well reads on this scale when all of its signal is gone."""
+    factor, offset = _TO_CHANGE.get(scale, _TO_CHANGE["fraction"])
+    return (-100 - offset) / factor
+
+
 @dataclass(frozen=True)
 class Levels:
     """Where the readings lie: `start` is the median of vehicle, or else of the lowest doses."""

@@ -9,10 +9,12 @@ from hookfit.assay.traces import reduction
 from hookfit.assay.wells import bounds, checks, columns, grouping, qc
 from hookfit.assay.wells.assay import Assay
 from hookfit.assay.wells.baselines import level_series
+from hookfit.assay.wells.compounds import describe_compounds, name_batches
 from hookfit.assay.wells.normalise import normalise, summarise_plates
 from hookfit.assay.wells.rescaling import fractions_to_percent
 from hookfit.assay.wells.scales import choose_scale
 from hookfit.assay.wells.series import name_series
+from hookfit.assay.wells.viability import correct_for_cells
 from hookfit.errors import InputError
 
 _COLUMNS = (
@@ -36,17 +38,10 @@ def tidy(wells: pd.DataFrame, reads: pd.DataFrame | None, inputs: Inputs) -> Ass
     options = inputs.options
     # The table has its own plate and run columns, so groups by those are headed Plate and Run.
     shown = [name.title() if name in ("plate", "run") else name for name in options.by]
-    if taken := [
-        name
-        for name in shown
-        if name
-        in (
-            "compound",
-            *_COLUMNS,
-            *qc.COLUMNS,
-            *(() if reads is None else ("time_h", *reduction.COLUMNS)),
-        )
-    ]:
+    kept = [*_COLUMNS, *(reduction.COLUMNS if reads is not None else ())]
+    kept += ["viability"] if options.viability else []
+    reserved = ("compound", *kept, *qc.COLUMNS, *(["time_h"] if reads is not None else []))
+    if taken := [name for name in shown if name in reserved]:
         raise InputError(f"--by {taken[0]}: hookfit uses that name itself. Rename the column.")
     wells, by = _group(wells, inputs)
     is_divisible = reads is not None and reduction.is_divisible(wells, reads)
@@ -59,6 +54,8 @@ def tidy(wells: pd.DataFrame, reads: pd.DataFrame | None, inputs: Inputs) -> Ass
     if reads is not None:
         wells, traces = reduction.reduce_traces(wells, reads, by, scale, inputs)
         scale, is_raw = "remaining", False
+    as_read = wells.signal
+    wells = correct_for_cells(wells, by, scale, inputs)
 
     if is_raw:
         bounds.check_bounded_controls(wells, by, inputs.notes)
@@ -72,13 +69,16 @@ def tidy(wells: pd.DataFrame, reads: pd.DataFrame | None, inputs: Inputs) -> Ass
     wells["dilution_series"] = name_series(wells, by)
     judged = qc.judge_plates(wells, plates, by, options.direction, is_raw)
 
-    if unused := [n.removeprefix(EXTRA) for n in wells if n.startswith(EXTRA) and n not in by]:
+    compounds = describe_compounds(wells, by, inputs)
+    used = {*by, *compounds}
+    if unused := [n.removeprefix(EXTRA) for n in wells if n.startswith(EXTRA) and n not in used]:
         inputs.notes.append(f"Columns not used: {some(unused, 20)}.")
     reasons = wells.left_out[wells.left_out != ""].value_counts()
     inputs.notes += [f"Wells left out, {quoted(why)}: {n:,}." for why, n in reasons[:10].items()]
     names = dict(zip(by, shown, strict=True))
     return Assay(
-        wells[["compound", *by, *_COLUMNS, *(reduction.COLUMNS if len(traces) else ())]]
+        wells[["compound", *by, *kept]]
+        .assign(signal=as_read)
         .rename(columns=names)
         .infer_objects(),
         tuple(shown),
@@ -88,6 +88,7 @@ def tidy(wells: pd.DataFrame, reads: pd.DataFrame | None, inputs: Inputs) -> Ass
         inputs.hashes,
         judged.rename(columns=names).infer_objects(),
         traces=traces,
+        compounds=compounds.infer_objects(),
     )
 
 
@@ -97,6 +98,7 @@ def _group(wells: pd.DataFrame, inputs: Inputs) -> tuple[pd.DataFrame, list[str]
     wells = columns.adopt_plate_column(wells, by, inputs)
     grouping.unify_spellings(wells, [*by, "run", "plate"], inputs)
     grouping.settle_doses(wells, by, inputs)
+    wells = name_batches(wells, by, inputs)
     if not (wells.role == "sample").any():
         raise InputError(
             f"{wells.source.iloc[0]}: no well has both a compound and a dose above 0. Check the "
