@@ -121,6 +121,11 @@ KINDS = frozendict(
         "the effect is still growing late in the time course",
         "Read for longer to reach its {depth}.",
     ),
+    cut_short=Kind(
+        "read for less time",
+        "read for only {hours:.3g} h on some plates, which may understate its effect",
+        "Compare it with the others at a time that all plates reached, in times.csv.",
+    ),
     faster_than_reads=Kind(
         "faster than the reads",
         "most of the effect comes before the read at {hours:.2g} h, so its rate is a bound",

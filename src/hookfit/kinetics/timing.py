@@ -23,6 +23,7 @@ class Timing(NamedTuple):
         forward: To the scale on which it is averaged.
         back: From that scale.
         dosing: The SD that errors of dosing add, given the value on that scale.
+        common: The SD of errors that the wells share, such as background left in the signal.
         between_runs: The scale of the prior on its SDs between runs.
     """
 
@@ -30,16 +31,18 @@ class Timing(NamedTuple):
     forward: Callable[[pd.Series], pd.Series]
     back: Callable[[Array], Array]
     dosing: Callable[[pd.Series], pd.Series | float]
+    common: float
     between_runs: float
 
 
 TIMINGS = frozendict(
-    time_to_dmax_h=Timing("time_to_dmax_sd", np.log, np.exp, lambda _: 0.03, 0.25),
+    time_to_dmax_h=Timing("time_to_dmax_sd", np.log, np.exp, lambda _: 0.03, 0.01, 0.25),
     recovery=Timing(
         "recovery_sd",
         lambda share: share,
         lambda share: share.clip(0, 100),
         lambda share: 0.1 + 0.04 * np.minimum(share, 100 - share),
+        0.25,
         6.0,
     ),
 )
@@ -54,7 +57,9 @@ def draw_timing(
     value = timing.forward(wells[name])
     wells = wells.assign(value=value, variance=wells[timing.sd] ** 2 + timing.dosing(value) ** 2)
     each = {
-        compound: {run: _in_one_run(own, best[compound], rng) for run, own in same.groupby("run")}
+        compound: {
+            run: _in_one_run(own, best[compound], timing, rng) for run, own in same.groupby("run")
+        }
         for compound, same in wells.groupby("compound")
     }
     if len(runs) == 1 or not each:
@@ -73,15 +78,23 @@ def draw_timing(
     return pooled
 
 
-def _in_one_run(wells: pd.DataFrame, best: float, rng: np.random.Generator) -> Array:
+def nearest_wells(wells: pd.DataFrame, log10_conc: float) -> pd.DataFrame:
+    """The wells of the tested dose that is nearest to this one."""
+    distance = (wells.log10_conc - log10_conc).abs()
+    return wells[distance == distance.min()]
+
+
+def _in_one_run(
+    wells: pd.DataFrame, best: float, timing: Timing, rng: np.random.Generator
+) -> Array:
     """The mean of the wells nearest to the dose, as Student's t."""
-    distance = (wells.log10_conc - best).abs()
-    chosen = wells[distance == distance.min()]
+    chosen = nearest_wells(wells, best)
     effect = wells.response.abs().groupby(wells.log10_conc).transform("mean")
     alike = wells[effect >= _ALIKE * effect[chosen.index].min()]
     doses = alike.groupby("log10_conc")
     misfit = (alike.value - doses.value.transform("mean")) ** 2 / doses.variance.transform("mean")
     freedom = _PRIOR_FREEDOM + len(alike) - doses.ngroups
     variance = chosen.variance.mean() * (_PRIOR_FREEDOM + misfit.sum()) / freedom / len(chosen)
+    variance += timing.common**2
     half = rng.standard_t(freedom, DRAWS // 2)
     return chosen.value.mean() + np.sqrt(variance) * np.concatenate([half, -half])

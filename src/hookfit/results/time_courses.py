@@ -44,7 +44,7 @@ def add_time_course(
     ]
     if curves:
         parts[RATES] = analyse(curves)
-    rates = parts[RATES].summary if curves else None
+    rates = parts[RATES].summary if curves else record.summary.iloc[:0]
     added = time_course_rows(assay, record.summary, rates, record.settings.seed)
     return replace(
         record,

@@ -19,6 +19,7 @@ COLUMNS = (
     "trace",
     "had_acted",
     "rate_per_h",
+    "rate_sd",
     "time_to_dmax_h",
     "time_to_dmax_sd",
     "recovery",
@@ -151,7 +152,7 @@ def _reduce_plate(
     deepest = read_deepest(levels[:, shares.hours + delay >= 0], is_reference, sign)
 
     numbers = pd.DataFrame(
-        {"rate_per_h": smooth.steepest[sign]}
+        {"rate_per_h": smooth.rate, "rate_sd": smooth.rate_sd}
         | time_wells(smooth.hours, smooth.traces / start, is_reference, sign),
         plate.index,
     )
@@ -179,7 +180,7 @@ def _smooth_from_dosing(
     families = plate.compound.where(plate.role == "sample", "\t" + plate.role).factorize()[0]
 
     def smooth_after(delay: float) -> Smooth:
-        return smooth_traces(replace(shares, hours=shares.hours + delay), families, cells)
+        return smooth_traces(replace(shares, hours=shares.hours + delay), families, cells, sign)
 
     smooth, longest = smooth_after(0), LATEST_FIRST_READ_H - shares.hours[0]
     delay, is_clear = hidden_delay(_starts(plate, smooth, sign))
@@ -195,5 +196,5 @@ def _starts(plate: pd.DataFrame, smooth: Smooth, sign: int) -> pd.DataFrame:
     """For the samples: how far (log) each starts from vehicle and then moves, and how fast."""
     effect = -sign * np.log(smooth.traces.clip(0.01))
     return plate[["compound", "log10_conc"]].assign(
-        head=effect[:, 0], moved=effect.max(axis=1) - effect[:, 0], rate=smooth.steepest[sign]
+        head=effect[:, 0], moved=effect.max(axis=1) - effect[:, 0], rate=smooth.rate
     )[plate.role == "sample"]

@@ -22,9 +22,11 @@ _FLOOR = 0.1
 _SPEED_STEP = 1.6
 _LAGS = (0.0, 0.1, 0.25, 0.6, 1.5)
 """τ · λ."""
-_LAG_PRIOR = (0.5, 0.125, 0.125, 0.125, 0.125)
+_LAG_PRIOR = (0.7, 0.075, 0.075, 0.075, 0.075)
 _REMAINDERS = np.geomspace(0.004, 4, 7)
 """The size of h, as a share of the well's own change."""
+_SPEED_SD = 0.35
+_LEARNING_ROUNDS = 10
 _WAVES = 10
 _KEPT = 12
 _POINTS = 240
@@ -38,13 +40,15 @@ class Smooth:
         hours: Times from dosing to the last read, closest together at first.
         traces: The posterior mean (well, time) at `hours`. Its first column is `start`.
         at_reads: The same at the times of the reads.
-        steepest: Each well's greatest fall (under 1) and rise (under −1) of log signal an hour.
+        rate: Each well's greatest change of log signal an hour, in the direction of the effect.
+        rate_sd: How much that differs between the shapes that its reads allow.
     """
 
     hours: Array
     traces: Array
     at_reads: Array
-    steepest: dict[int, Array]
+    rate: Array
+    rate_sd: Array
 
 
 def _approach(hours: Array, speed: float, lag: float) -> Array:
@@ -67,10 +71,11 @@ def _terms(hours: Array, last: float, speed: float, lag: float) -> Array:
     )
 
 
-def smooth_traces(shares: Shares, families: np.ndarray, cells: float) -> Smooth:
+def smooth_traces(shares: Shares, families: np.ndarray, cells: float, sign: int) -> Smooth:
     """Fit every well of a plate, whose `hours` run from dosing.
 
     Wells of one compound have the same number in `families`, and `cells` is the SD of `start`.
+    `sign` is 1 where the effect is a fall.
     """
     hours, last = shares.hours, shares.hours[-1]
     fastest = min(4 / np.diff(hours).min(), 2000 / last)
@@ -94,10 +99,12 @@ def smooth_traces(shares: Shares, families: np.ndarray, cells: float) -> Smooth:
         evidence[:, index], coefficients[:, index] = _regress(
             terms, changes, shares.weights, priors
         )
-    evidence += np.log(np.tile(_LAG_PRIOR, len(speeds)))[:, None]
-    log_speeds = np.log(speeds).repeat(len(_LAGS) * len(_REMAINDERS))
-    evidence = evidence.reshape(len(size), -1)
-    chosen = _representatives(evidence + _speed_prior(evidence, log_speeds, families, size))
+    evidence = evidence.reshape(len(size), len(speeds), len(_LAGS), len(_REMAINDERS))
+    for family in np.unique(families):
+        members = families == family
+        is_strong = members & (size >= 0.7 * np.quantile(size[members], 0.9))
+        evidence[members] += _shape_prior(evidence[is_strong], np.log(speeds))
+    chosen = _representatives(evidence.reshape(len(size), -1))
 
     fine = last * np.linspace(0, 1, _POINTS) ** 2
     window = min(np.median(np.diff(hours)), RATE_WINDOW_H)
@@ -112,19 +119,27 @@ def smooth_traces(shares: Shares, families: np.ndarray, cells: float) -> Smooth:
     # Near the floor a wobble is a large share of what is left, and no real rate.
     floor = _FLOOR * traces[..., :1].clip(0.01)
     falls = np.log(traces.clip(floor) / later.clip(floor))[..., fine + window <= last] / window
-    steepest = {sign: (sign * falls).max(axis=-1).mean(axis=1) for sign in (1, -1)}
-    return Smooth(fine, traces.mean(axis=1), at_reads.mean(axis=1), steepest)
+    rate = (sign * falls).max(axis=-1)
+    return Smooth(
+        fine, traces.mean(axis=1), at_reads.mean(axis=1), rate.mean(axis=1), rate.std(axis=1)
+    )
 
 
-def _speed_prior(evidence: Array, log_speeds: Array, families: np.ndarray, size: Array) -> Array:
-    """A compound's weak doses are hardly faster than its strong ones, whatever one read says."""
-    usual = log_speeds[_representatives(evidence)].mean(axis=1)
-    limit = np.empty(len(size))
-    for family in np.unique(families):
-        members = families == family
-        is_strong = members & (size >= 0.7 * np.quantile(size[members], 0.9))
-        limit[members] = np.quantile(usual[is_strong], 0.75)
-    return -2 * (log_speeds - limit[:, None] - np.log(_SPEED_STEP)).clip(0) ** 2 / 0.5
+def _shape_prior(strong: Array, log_speeds: Array) -> Array:
+    """A compound's log prior (speed, lag, 1), from the evidence of its wells that move most.
+
+    Its wells have much the same lag, and the weak ones are hardly faster than the strong ones,
+    whatever one noisy read may say.
+    """
+    likelihood = np.exp(strong - strong.max(axis=(1, 2, 3), keepdims=True)).sum(axis=3)
+    lags = np.array(_LAG_PRIOR)
+    for _ in range(_LEARNING_ROUNDS):
+        posterior = likelihood * lags
+        posterior /= posterior.sum(axis=(1, 2), keepdims=True)
+        lags = (posterior.sum(axis=(0, 1)) + np.multiply(_LAG_PRIOR, 0.5)) / (len(strong) + 0.5)
+    limit = np.quantile(posterior.sum(axis=2) @ log_speeds, 0.75) + np.log(_SPEED_STEP)
+    too_fast = (log_speeds - limit).clip(0) / _SPEED_SD
+    return (np.log(lags) - too_fast[:, None] ** 2 / 2)[..., None]
 
 
 def _regress(terms: Array, values: Array, weights: Array, spread: Array) -> tuple[Array, Array]:
