@@ -13,7 +13,9 @@ from hookfit.assay.cells.readings import check_hidden_wells
 from hookfit.assay.cells.sheets import Sheet
 from hookfit.assay.cells.text import key, some
 from hookfit.assay.options import Source
-from hookfit.assay.plates import annotations, maps
+from hookfit.assay.plates import maps
+from hookfit.assay.plates.annotations import describe_plates, read_plate_table
+from hookfit.assay.plates.exclusions import exclude_wells
 from hookfit.assay.plates.grids import find_grids
 from hookfit.assay.reads import name_reads, read_columns
 from hookfit.assay.tables.digits import check_digits
@@ -27,9 +29,7 @@ from hookfit.errors import InputError
 def gather(sources: list[Source], inputs: Inputs) -> pd.DataFrame:
     """Every well as its files describe it, with a row for each `read` and `time_h`."""
     options = inputs.options
-    plates = (
-        None if options.plates is None else annotations.read_plate_table(options.plates, inputs)
-    )
+    plates = None if options.plates is None else read_plate_table(options.plates, inputs)
     files = []
     seen: dict[str, str] = {}
     for source in sources:
@@ -49,7 +49,7 @@ def gather(sources: list[Source], inputs: Inputs) -> pd.DataFrame:
     if options.layout and options.doses:
         raise InputError("With --layout the doses come from the plate map. Drop --doses.")
     if options.layout:
-        parts = [maps.read_mapped(files, [] if plates is None else plates.plate.tolist(), inputs)]
+        parts = [maps.read_mapped(files, plates, inputs)]
     else:
         parts = _read_tables(files, inputs)
     if options.controls is not None:
@@ -72,13 +72,9 @@ def gather(sources: list[Source], inputs: Inputs) -> pd.DataFrame:
     wells["read"] = wells.read.astype(object)
     texts = wells.columns.drop(["log10_conc", "signal", "bound", "time_h"])
     wells = wells.fillna(dict.fromkeys(texts, "")).astype(dict.fromkeys(texts, object))
-    wells = (
-        wells.assign(described=False)
-        if plates is None
-        else annotations.describe_plates(wells, plates)
-    )
+    wells = wells.assign(described=False) if plates is None else describe_plates(wells, plates)
     if options.exclude is not None:
-        wells = annotations.exclude_wells(wells, options.exclude, inputs)
+        wells = exclude_wells(wells, options.exclude, inputs)
     check_hidden_wells(wells, options)
     check_digits(wells)
     return name_reads(wells.drop(columns="typed_dose"), inputs)

@@ -17,7 +17,9 @@ import pandas as pd
 from hookfit.assay.cells.delimited import decode, text_rows
 from hookfit.assay.cells.grid import as_cells, cell_text, check_size, trim
 from hookfit.assay.cells.limits import LIMITS, check_limit
-from hookfit.assay.cells.prism import prism_tables
+from hookfit.assay.cells.prism import PrismTable, as_sheets, is_pzfx, pzfx_tables
+from hookfit.assay.cells.prism_project import is_prism_project, project_tables
+from hookfit.assay.cells.prism_zero import restore_zero
 from hookfit.assay.cells.sheets import Sheet
 from hookfit.assay.cells.text import Cells, name_key
 from hookfit.assay.cells.workbooks import SIGNATURES, workbook_sheets
@@ -52,15 +54,14 @@ class Inputs:
         endings = _endings(_whole_path(path))
         name = next((ending for ending in endings if self._endings[ending] < 2), endings[-1])
         data, self.hashes[name] = _read_bytes(path)
+        if is_prism_project(data):
+            return self._prism_sheets(project_tables(data, name), name)
+        if is_pzfx(data):
+            return self._prism_sheets(pzfx_tables(data, name), name)
         if data.startswith(SIGNATURES):
             return [
                 self._sheet(name, title, cells, kind="table" if is_visible else "hidden")
                 for title, cells, is_visible in workbook_sheets(data, name, self.options)
-            ]
-        if b"<GraphPadPrismFile" in data[:2000]:
-            return [
-                self._sheet(name, title, rows, kind="prism")
-                for title, rows in prism_tables(data, name)
             ]
         rows, separator = text_rows(decode(data, name, self.options.encoding), name)
         return [self._sheet(name, "", rows, separator=separator)]
@@ -69,13 +70,25 @@ class Inputs:
         """Whether `--sheet` names this sheet."""
         return name_key(sheet.name) in map(name_key, self.options.sheet)
 
+    def _prism_sheets(self, tables: list[PrismTable], file: str) -> list[Sheet]:
+        sheets = []
+        for title, rows in as_sheets(tables, file):
+            note = restore_zero(rows, self.options.roles)
+            sheets.append(self._sheet(file, title, rows, kind="prism"))
+            if note:
+                self.notes.append(f"{sheets[-1].label}: {note}")
+        return sheets
+
     def _sheet(
         self, file: str, name: str, rows: Sequence[Sequence[str]] | Cells, **more: Any
     ) -> Sheet:
         widths = np.fromiter(map(len, rows), np.intp, len(rows))
         cells = rows if isinstance(rows, np.ndarray) else as_cells(rows, file)
         kept = np.flatnonzero((cells != "").any(axis=1))
-        stem = re.sub(r"(\.[a-z]{3,4})?(\.gz)?$", "", file, count=1, flags=re.IGNORECASE) or file
+        stem = (
+            re.sub(r"(\.[a-z]{3,4}|\.prism)?(\.gz)?$", "", file, count=1, flags=re.IGNORECASE)
+            or file
+        )
         decimal = "." if more.get("kind") == "prism" else self.options.decimal
         return Sheet(file, stem, trim(name), cells[kept], kept + 1, widths[kept], decimal, **more)
 

@@ -11,9 +11,11 @@ from hookfit.assay.cells.positions import expand, well_names
 from hookfit.assay.cells.sheets import Sheet
 from hookfit.assay.cells.text import each, filled, key, name_key, quoted, some
 from hookfit.assay.plates.barcodes import attach_barcodes
-from hookfit.assay.plates.echo import DOSED_TWICE, dosed_wells, read_transfers
+from hookfit.assay.plates.echo import check_dosed_wells, dosed_wells
+from hookfit.assay.plates.echo_reports import read_transfers
 from hookfit.assay.plates.grids import Grid, find_grids
 from hookfit.assay.plates.readers import read_plates
+from hookfit.assay.plates.reuse import Reuse
 from hookfit.assay.tables.finding import dose_table
 from hookfit.assay.tables.headers import field_of, find_fields
 from hookfit.assay.tables.roles import EXTRA, describe_wells, read_wells
@@ -22,8 +24,11 @@ from hookfit.errors import InputError
 UNREAD = "the map has this well, but the reader's file does not"
 
 
-def read_mapped(files: list[list[Sheet]], described: list[str], inputs: Inputs) -> pd.DataFrame:
-    """Every well of the reader `files`. `described` are the plates in the `--plates` table."""
+def read_mapped(
+    files: list[list[Sheet]], plates: pd.DataFrame | None, inputs: Inputs
+) -> pd.DataFrame:
+    """Every well of the reader `files`. `plates` is the `--plates` table."""
+    described = [] if plates is None else plates.barcode.tolist()
     reports: list[tuple[Sheet, pd.DataFrame]] = []
     lists: list[tuple[Sheet, pd.DataFrame]] = []
     grids: list[Grid] = []
@@ -55,12 +60,12 @@ def read_mapped(files: list[list[Sheet]], described: list[str], inputs: Inputs) 
     ] + _map_grids(grids, inputs)
     mapped = [name for wells in maps for name in wells.plate.unique()]
     dosed = [name for _, transfers in reports for name in transfers.plate.unique()]
-    readings = read_plates(files, [*described, *mapped, *dosed], inputs)
+    readings = read_plates(files, [*described, *mapped, *dosed], Reuse(plates), inputs)
 
-    read = set(map(name_key, readings.plate.unique()))
+    read = set(map(name_key, readings.barcode.unique()))
     # A report also covers intermediate plates, so only --plates can say that one is missing.
     wanted = read | set(map(name_key, described))
-    maps += [dosed_wells(sheet, transfers, wanted, inputs) for sheet, transfers in reports]
+    maps += [dosed_wells(reports, wanted, inputs)] if reports else []
     if unread := [name for name in dosed if name and name_key(name) not in wanted]:
         inputs.notes.append(f"Skipped the transfers to {some(unread)}: no readings were given.")
     unused = "nothing was transferred to it" if reports else "not in the plate map"
@@ -149,8 +154,8 @@ def _join(
 ) -> pd.DataFrame:
     layout = layout[layout.left_out != "no compound and no dose"]
     layout = layout.assign(key=each(layout.plate, name_key)).rename(columns={"source": "mapped"})
-    readings = readings.assign(key=each(readings.plate, name_key))
-    plates = readings[["key", "plate"]].drop_duplicates()
+    readings = readings.assign(key=each(readings.barcode, name_key)).drop(columns="barcode")
+    plates = readings[["key", "plate"]].drop_duplicates("key")
     others = plates[~plates.key.isin(layout.key)]
     reusable = layout[layout.key == ""].drop(columns=["key", "plate"])
     if len(others) and reusable.empty:
@@ -168,27 +173,22 @@ def _join(
             "add a plate column."
         )
     # Every read of a plate owes a reading to every mapped well.
-    reads = readings[["key", "read"]].drop_duplicates()
-    layout = layout.merge(reads, on="key", how="left").fillna({"read": ""})
-    wells = layout.merge(readings, on=["key", "well", "read"], how="outer", suffixes=("", "_read"))
+    reads = readings[["key", "plate", "read"]].drop_duplicates()
+    layout = layout.rename(columns={"plate": "barcode"}).merge(reads, on="key", how="left")
+    layout = layout.fillna({"read": "", "plate": layout.barcode})
+    wells = layout.merge(readings, on=["key", "plate", "well", "read"], how="outer")
     is_unmapped, is_unread = wells.mapped.isna(), wells.source.isna()
-    wells["plate"] = wells.key.map(plates.set_index("key").plate).fillna(wells.plate)
     wells.loc[is_unmapped, ["role", "left_out"]] = "ignore", unused
     wells.loc[is_unread, "unread"] = UNREAD
     wells["left_out"] = wells.left_out.where(wells.left_out != "", wells.unread)
     wells["source"] = wells.source.fillna(wells.mapped)
-    wells = wells.drop(columns=["key", "mapped", "unread", "plate_read"])
+    wells = wells.drop(columns=["key", "mapped", "unread", "barcode"])
     return wells.assign(origin=wells.plate, reading="raw signal")
 
 
 def check_mapped_wells(wells: pd.DataFrame) -> None:
     """Refuse a map whose wells lack readings, or one dose, unless the user has excluded them."""
-    if len(twice := wells[wells.left_out == DOSED_TWICE]):
-        raise InputError(
-            f"The Echo report doses well {some(twice.well)} of plate {some(twice.plate)} more than "
-            "once, so it has no one compound and dose. List such wells in --exclude, or give a "
-            "plate map with each well's final concentration."
-        )
+    check_dosed_wells(wells)
     if len(unread := wells[wells.left_out == UNREAD]):
         same = unread[unread.plate == unread.plate.iloc[0]]
         raise InputError(

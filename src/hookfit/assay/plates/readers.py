@@ -13,25 +13,32 @@ from hookfit.assay.cells.text import key, name_key, some
 from hookfit.assay.plates.exports import find_readings, is_instruments
 from hookfit.assay.plates.grids import Grid
 from hookfit.assay.plates.reconciling import reconcile
+from hookfit.assay.plates.reuse import Reuse
 from hookfit.assay.tables.finding import NoTableError
 from hookfit.errors import InputError
 
 _NOT_INSTRUMENTS = "it is not the instrument's own sheet"
 
 
-def read_plates(files: Sequence[list[Sheet]], known: Sequence[str], inputs: Inputs) -> pd.DataFrame:
-    """`plate`, `well`, `read`, `time_h`, `signal`, `bound`, `unread` and `source` of every reading.
+def read_plates(
+    files: Sequence[list[Sheet]], known: Sequence[str], reuse: Reuse, inputs: Inputs
+) -> pd.DataFrame:
+    """A row for each reading, by `plate` (and its `barcode`), `well`, `read` and `time_h`.
 
     `known` are the plate names in the layout and the `--plates` table.
     """
     names = {name_key(name): name for name in known if name}
     plates: dict[str, list[Grid]] = defaultdict(list)
     spelling: dict[str, str] = {}
+    barcodes: dict[str, str] = {}
     for sheets in files:
         grids = _chosen_grids(sheets, names, inputs)
         for grid in grids:
             name = _plate_of(grid, grids, names, len(files) == 1)
-            plates[spelling.setdefault(name_key(name), name)].append(grid)
+            barcode = spelling.setdefault(name_key(name), name)
+            plate = reuse.plate(barcode, grid.sheet.file)
+            barcodes[plate] = barcode
+            plates[plate].append(grid)
     check_limit(
         "wells", sum(max(len(g.wells) for g in same) for same in plates.values()), "The run"
     )
@@ -48,7 +55,8 @@ def read_plates(files: Sequence[list[Sheet]], known: Sequence[str], inputs: Inpu
                 f"{plates[plate][0].sheet.label}: plates {some([twin, plate])} have the very same "
                 "readings, so one is a copy. Leave it out, or choose the original with --sheet."
             )
-    return pd.concat(readings.values(), ignore_index=True)
+    table = pd.concat(readings.values(), ignore_index=True)
+    return table.assign(barcode=table.plate.map(barcodes))
 
 
 def _chosen_grids(sheets: list[Sheet], known: dict[str, str], inputs: Inputs) -> list[Grid]:
@@ -81,8 +89,8 @@ def _chosen_grids(sheets: list[Sheet], known: dict[str, str], inputs: Inputs) ->
     if not grids:
         raise InputError(
             " ".join(problems[:3])
-            or f"{sheets[0].file}: no readings by well were found. With --layout, each file needs a "
-            "grid with columns 1, 2, … and rows A, B, …, or a list with a Well column."
+            or f"{sheets[0].file}: no readings by well were found. With --layout, each file needs "
+            "a grid with columns 1, 2, … and rows A, B, …, or a row or column of well names."
         )
     if not inputs.options.sheet:
         return grids
