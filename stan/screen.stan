@@ -10,17 +10,24 @@ data {
   vector[n_doses] log10_conc;
   array[n_wells] int<lower=1, upper=n_doses> dose_index;
   vector[n_wells] response;
+  #include blocks/bounds_data.stan
+  int<lower=1> n_series;
+  array[n_wells] int<lower=1, upper=n_series> series_index;
+  vector[n_series] series_centres; // what each series' row predicts of its level; they sum to 0
+  vector[n_doses] series_loading; // what a level of 1 adds to a well
+  real<lower=0> series_sd;
   vector[n_doses] signal; // smoothed signal left, as a fraction of vehicle
   matrix[n_doses, n_doses] correlation; // of the smooth remainder
   real<lower=0> least_noise;
   vector[2] g_limits;
   vector[2] theta_prior, g_prior, gap_prior, g2_prior, eta_prior, tau_prior;
-  vector[2] noise_prior, shared_prior, shrink_prior, nu_prior;
-  vector[2] vehicle_prior, level_prior, second_prior;
+  vector[2] noise_prior, shared_prior, shrink_prior, nu_prior, vehicle_prior;
+  array[2] vector[5] steps_priors; // of a usual curve, and of an odd one
+  real<lower=0, upper=1> odd_share;
 }
 transformed data {
   matrix[n_doses, n_wells] at_dose = identity_matrix(n_doses)[ : , dose_index];
-  vector[3] term_mean = [vehicle_prior[1], level_prior[1], second_prior[1]]';
+  vector[2] kind_share = [1 - odd_share, odd_share]';
 }
 parameters {
   real<lower=theta_prior[1], upper=theta_prior[2]> theta;
@@ -29,15 +36,38 @@ parameters {
   real<lower=0, upper=1> shared, shrink;
   real<lower=2> nu;
   vector<multiplier=sqrt(2 / nu)>[n_wells] log_weight;
+  sum_to_zero_vector[n_series] series_shift;
+  vector<lower=0>[n_bounds] excess; // how far the truth lies beyond each bound
+}
+transformed parameters {
+  matrix[n_doses + 1, 2] weights = step_weights(log10_conc - theta, g, gap, g2);
+  real baseline_sd = hypot(vehicle_prior[2], tau);
+  vector[n_doses] variance = noise_variance(signal, least_noise, noise, shrink);
+  vector[n_doses] centre, error_variance; // of each dose's weighted wells
+  real wells_about_centres; // this and the next are log densities
+  vector[2] centres_as_kind = log(kind_share);
+  {
+    vector[n_series] level = series_centres + series_sd * series_shift;
+    vector[n_wells] reading = response - level[series_index] .* series_loading[dose_index];
+    reading[bounded] = reading[bounded] + side .* excess;
+    vector[n_wells] precision = exp(log_weight) ./ ((1 - shared) * variance[dose_index]);
+    error_variance = inv(at_dose * precision);
+    centre = at_dose * (precision .* reading) .* error_variance;
+    wells_about_centres = (sum(log(precision)) + sum(log(error_variance))
+                           - dot_product(precision, square(reading - centre[dose_index]))) / 2;
+
+    matrix[n_doses + 1, n_doses + 1] remainder = remainder_covariance(
+        weights, eta, correlation, shared * variance + error_variance);
+    for (kind in 1 : 2) {
+      if (kind_share[kind] > 0) {
+        centres_as_kind[kind] += multi_normal_lpdf(
+            centre | site_mean(weights, vehicle_prior[1], steps_priors[kind])[2 : ],
+            (remainder + steps_covariance(weights, baseline_sd, steps_priors[kind]))[2 : , 2 : ]);
+      }
+    }
+  }
 }
 model {
-  vector[n_doses] variance = noise_variance(signal, least_noise, noise, shrink);
-  vector[n_wells] precision = exp(log_weight) ./ ((1 - shared) * variance[dose_index]);
-  vector[n_doses] dose_precision = at_dose * precision;
-  vector[n_doses] centre = at_dose * (precision .* response) ./ dose_precision;
-  matrix[n_doses, 3] terms = curve_terms(log10_conc - theta, g, gap, g2);
-  vector[3] term_sd = [hypot(vehicle_prior[2], tau), level_prior[2], second_prior[2]]';
-
   target += log_student_lpdf(g | g_prior) + log_student_lpdf(noise | noise_prior);
   gap ~ lognormal(gap_prior[1], gap_prior[2]);
   g2 ~ lognormal(g2_prior[1], g2_prior[2]);
@@ -46,35 +76,22 @@ model {
   shared ~ beta(shared_prior[1], shared_prior[2]);
   shrink ~ beta(shrink_prior[1], shrink_prior[2]);
   nu ~ gamma(nu_prior[1], nu_prior[2]);
+  series_shift ~ std_normal();
   target += gamma_lpdf(exp(log_weight) | nu / 2, nu / 2) + sum(log_weight);
-
-  // The wells about their dose's centre, then the centres about the curve.
-  target += (sum(log(precision)) - sum(log(dose_precision))
-             - dot_product(precision, square(response - centre[dose_index]))) / 2;
-  centre ~ multi_normal(terms * term_mean,
-                        add_diag(curve_covariance(terms, term_sd, eta, correlation),
-                                 shared * variance + inv(dose_precision)));
+  target += wells_about_centres + log_sum_exp(centres_as_kind);
 }
 generated quantities {
+  real odd = bernoulli_rng(exp(centres_as_kind[2] - log_sum_exp(centres_as_kind)));
   real mu;
   vector[n_doses] dose_mean;
   {
-    // Matheron's rule: draw everything from the prior, then move it by its misfit to the wells.
-    vector[n_doses] variance = noise_variance(signal, least_noise, noise, shrink);
-    vector[n_wells] precision = exp(log_weight) ./ ((1 - shared) * variance[dose_index]);
-    vector[n_doses] error_variance = inv(at_dose * precision);
-    vector[n_doses] centre = at_dose * (precision .* response) .* error_variance;
-    matrix[n_doses, 3] terms = curve_terms(log10_conc - theta, g, gap, g2);
-    vector[3] term_sd = [hypot(vehicle_prior[2], tau), level_prior[2], second_prior[2]]';
-    matrix[n_doses, n_doses] covariance = add_diag(
-        curve_covariance(terms, term_sd, eta, correlation), shared * variance);
-
-    vector[3] coefficients = to_vector(normal_rng(term_mean, term_sd));
-    vector[n_doses] drawn = multi_normal_rng(terms * coefficients, add_diag(
-        quad_form_diag(correlation, eta * terms[ : , 2]), shared * variance + 1e-10));
-    vector[n_doses] pull = mdivide_left_spd(add_diag(covariance, error_variance),
-        centre - to_vector(normal_rng(drawn, sqrt(error_variance))));
-    mu = coefficients[1] + square(term_sd[1]) * dot_product(terms[ : , 1], pull);
-    dose_mean = drawn + covariance * pull;
+    int kind = odd > 0 ? 2 : 1;
+    vector[n_doses + 1] sites = sites_rng(
+        site_mean(weights, vehicle_prior[1], steps_priors[kind]),
+        steps_covariance(weights, baseline_sd, steps_priors[kind])
+        + remainder_covariance(weights, eta, correlation, shared * variance),
+        centre, error_variance);
+    mu = sites[1];
+    dose_mean = sites[2 : ];
   }
 }

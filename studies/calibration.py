@@ -1,7 +1,7 @@
 """Simulation-based calibration of the fast engine (Talts et al., 2018).
 
-Draw parameters from the prior, simulate wells, and fit them. If the sampler is right, the rank of
-each true value among its posterior draws is uniform.
+Draw parameters from the prior, simulate wells (some of them only bounds), and fit them.
+If the sampler is right, the rank of each true value among its posterior draws is uniform.
 """
 
 from collections.abc import Callable
@@ -16,6 +16,7 @@ from hookfit.curves import Array, Curve
 from hookfit.engines import fast
 from hookfit.engines.fast import priors as family
 from hookfit.engines.fast.posterior import Problem
+from hookfit.errors import FitError
 from hookfit.fitting import fit_curve
 from hookfit.fitting.estimates import read_estimates
 from hookfit.models import Paper, Screen
@@ -25,7 +26,10 @@ from studies.record import write_table
 
 SEED = 3301
 DOSES = np.linspace(-10, -5, 9)
-DOSE_INDEX = np.repeat(np.arange(len(DOSES)), [2, 2, 1, 2, 3, 2, 2, 1, 2])
+REPLICATES = (2, 2, 1, 2, 3, 2, 2, 1, 2)
+DOSE_INDEX = np.repeat(np.arange(len(DOSES)), REPLICATES)
+SERIES, SERIES_INDEX = np.array(["A", "B", "C"]), np.concatenate([range(n) for n in REPLICATES])
+GRID_POINTS = 16 * (len(DOSES) - 1) + 1
 BINS = 10
 LEVEL = 0.001
 """A sampler fails if any quantity's p-value, times the number of quantities, is below this."""
@@ -39,7 +43,17 @@ class _FixedScreen(Screen):
 
     def scales(self, curve: Curve) -> Scales:
         signal = np.linspace(1, 0.3, len(DOSES))
-        return Scales(100.0, -np.inf, signal, (0.0, 0.02), (np.log(0.06), 0.3), -7.5)
+        return Scales(
+            unit=100.0,
+            signal=signal,
+            midpoint=-7.5,
+            vehicle_prior=(0.0, 0.02),
+            noise_prior=(np.log(0.06), 0.3),
+            tau_prior=self.tau_prior,
+            series_index=np.searchsorted(SERIES, curve.series),
+            series_centres=np.array([0.03, -0.01, -0.02]),
+            series_loading=signal,
+        )
 
 
 def _within(draw: Callable[[], float], least: float, most: float = np.inf) -> float:
@@ -48,8 +62,15 @@ def _within(draw: Callable[[], float], least: float, most: float = np.inf) -> fl
     return value
 
 
-def _simulate_screen(model: Screen, rng: np.random.Generator) -> Simulated:
-    scales = model.scales(Curve("", DOSES, DOSES))
+def _read_within(limits: tuple[float, float], wells: Array, **details: Array) -> Curve:
+    """A curve whose wells beyond the limits are only bounds."""
+    readings = np.clip(wells, *limits)
+    return Curve(
+        "simulated", DOSES[DOSE_INDEX], readings, bound=np.sign(wells - readings), **details
+    )
+
+
+def _draw_screen_prior(model: Screen, scales: Scales, rng: np.random.Generator) -> dict[str, float]:
     below, above = model.theta_margins
 
     def log_student(centre: float, scale: float) -> float:
@@ -59,38 +80,59 @@ def _simulate_screen(model: Screen, rng: np.random.Generator) -> Simulated:
         name: rng.lognormal(*getattr(model, f"{name}_prior"))
         for name in ("gap", "g2", "eta", "tau")
     }
-    true |= {
+    return true | {
         "theta": rng.uniform(DOSES[0] - below, DOSES[-1] + above),
         "g": _within(lambda: log_student(*model.g_prior), *model.g_limits),
         "noise": log_student(*scales.noise_prior),
         "shared": rng.beta(*model.shared_prior),
         "shrink": rng.beta(*model.shrink_prior),
+        "odd": float(rng.random() < model.odd_share),
         "nu": _within(lambda: rng.gamma(model.nu_prior[0], 1 / model.nu_prior[1]), 2),
         "mu": rng.normal(*scales.vehicle_prior) + rng.normal(0, true["tau"]),
     }
-    grid = np.linspace(DOSES[0], DOSES[-1], 16 * (len(DOSES) - 1) + 1)
+
+
+def _simulate_screen(model: Screen, rng: np.random.Generator) -> Simulated:
+    scales = model.scales(Curve("", DOSES, DOSES))
+    true = _draw_screen_prior(model, scales, rng)
+    if true["odd"]:
+        level, second = rng.normal(*model.level_prior), rng.normal(*model.second_prior)
+    else:
+        level = rng.normal(*model.usual_level)
+        second = rng.normal(*model.usual_second) + model.usual_tilt * (level - model.usual_level[0])
+    grid = np.linspace(DOSES[0], DOSES[-1], GRID_POINTS)
     correlation = np.exp(-(np.subtract.outer(grid, grid) ** 2) / model.rho**2)
     factor = np.linalg.cholesky(correlation + 1e-10 * np.eye(len(grid)))
-    after = rng.normal(*model.level_prior) + true["eta"] * factor @ rng.normal(size=len(grid))
-    past = grid - true["theta"]
-    after += rng.normal(*model.second_prior) * special.expit(true["g2"] * (past - true["gap"]))
-    curve = true["mu"] + special.expit(true["g"] * past) * (after - true["mu"])
+    level += true["eta"] * factor @ rng.normal(size=len(grid))
+
+    def at(log10_conc: Array) -> Array:
+        past = log10_conc - true["theta"]
+        after = level + second * special.expit(true["g2"] * (past - true["gap"]))
+        return true["mu"] + special.expit(true["g"] * past) * (after - true["mu"])
 
     sd = model.least_noise + true["noise"] * (1 + true["shrink"] * (scales.signal - 1))
-    means = rng.normal(curve[::16], np.sqrt(true["shared"]) * sd)
+    means = rng.normal(at(grid)[::16], np.sqrt(true["shared"]) * sd)
+    shifts = rng.normal(0, model.series_sd, len(SERIES))
+    levels = scales.series_centres + shifts - shifts.mean()
     scatter = np.sqrt(1 - true["shared"]) * rng.standard_t(true["nu"], len(DOSE_INDEX))
     wells = means[DOSE_INDEX] + sd[DOSE_INDEX] * scatter
+    wells += levels[SERIES_INDEX] * scales.series_loading[DOSE_INDEX]
+
+    errors = np.cumsum([0, *rng.normal(0, model.dilution_sd, len(DOSES) - 1)])[::-1]
+    curve = at(grid - np.interp(grid, DOSES, errors))
+    measured = _read_within((-85, 8), 100 * wells, series=SERIES[SERIES_INDEX])
+    curve = np.maximum(100 * curve, -100)  # as drawn curves are
     baseline = np.array([100 * true["mu"]])
-    estimates = read_estimates(grid, 100 * curve[None], baseline, baseline_is_vehicle=True)
+    estimates = read_estimates(grid, curve[None], baseline, baseline_is_vehicle=True)
     true |= {name: estimates[name][0] for name in ("log10_dc50", "dmax", "hook")}
-    return Curve("simulated", DOSES[DOSE_INDEX], 100 * wells), true | {"dose_mean": means[-1]}
+    return measured, true | {"dose_mean": means[-1]}
 
 
 def _simulate_paper(model: Paper, rng: np.random.Generator) -> Simulated:
     prior = model.draw_prior(DOSES, 1, rng)
     wells, controls = model.draw_wells(prior, DOSE_INDEX, 8, rng)
     true = {name: values.ravel()[-1] for name, values in prior.items()}
-    return Curve("simulated", DOSES[DOSE_INDEX], wells[0], controls[0]), true
+    return _read_within((-12, 12), wells[0], controls=controls[0]), true
 
 
 def _count_wells_twice(problem: Problem) -> Problem:
@@ -98,6 +140,10 @@ def _count_wells_twice(problem: Problem) -> Problem:
         readings=np.tile(problem.readings, 2),
         site=np.tile(problem.site, 2),
         wells_at=2 * problem.wells_at,
+        series=np.tile(problem.series, 2),
+        loading=np.tile(problem.loading, 2),
+        bounded=np.concatenate([problem.bounded, problem.bounded + len(problem.site)]),
+        side=np.tile(problem.side, 2),
     )
 
 
@@ -109,13 +155,25 @@ def _forget_jacobian(problem: Problem) -> Problem:
     return problem._replace(priors=priors)
 
 
+def _take_bounds_as_readings(problem: Problem) -> Problem:
+    return problem._replace(bounded=problem.bounded[:0], side=problem.side[:0])
+
+
 SAMPLERS: dict[str, Callable[[Problem], Problem]] = {
     "as shipped": lambda problem: problem,
     "broken: counts wells twice": _count_wells_twice,
     "broken: forgets a Jacobian": _forget_jacobian,
+    "broken: takes bounds as readings": _take_bounds_as_readings,
 }
+_AS_LEARNT = _FixedScreen(
+    odd_share=0.2,
+    usual_level=(-0.75, 0.15),
+    usual_second=(0.7, 0.1),
+    usual_tilt=-0.9,
+    dilution_sd=0.05,
+)
 MODELS = {
-    "screen": (_FixedScreen(), _simulate_screen),
+    "screen": (_AS_LEARNT, _simulate_screen),
     "paper": (Paper(fixed_scale=1.0), _simulate_paper),
 }
 
@@ -131,10 +189,15 @@ def calibrate(model_name: str, sampler: str, *, repeats: int, seed: int) -> pd.D
 
     ranks = []
     with patch.object(fast, "state_problem", restated):
-        for repeat in range(repeats):
+        while len(ranks) < repeats:
             curve, true = simulate(model, rng)
-            settings = Settings(seed=seed + repeat, grid_points=16 * (len(DOSES) - 1) + 1)
-            fit = fit_curve(curve, settings, model=model)
+            settings = Settings(seed=seed + len(ranks), grid_points=GRID_POINTS)
+            try:
+                fit = fit_curve(curve, settings, model=model)
+            except FitError:  # refused for its wells alone, which leaves the other ranks uniform
+                if not curve.bound.any():
+                    raise
+                continue
             draws = (
                 fit.estimates | fit.parameters | {"dose_mean": fit.parameters["dose_mean"].T[-1]}
             )

@@ -66,6 +66,11 @@ class Settings:
     curve: CurveKind = option(
         "mean gives the paper's intervals, which are too narrow.", "full|mean", default="full"
     )
+    learn: bool = option(
+        "Learn the noise and the usual shapes from the other curves of each run and group.",
+        default=True,
+        kind=bool,
+    )
     seed: int = option("Fixes every random number.", "N", default=1, kind=int)
     warmup: int | None = option(
         "Warm-up iterations a chain. By default the engine chooses.", "N", kind=int

@@ -4,12 +4,14 @@ import numpy as np
 import pytest
 from arviz_stats.base import array_stats
 
+import hookfit
 from hookfit.curves import Curve
 from hookfit.engines import fast
 from hookfit.fitting import fit_curve
 from hookfit.models import Paper, Screen
 from hookfit.settings import Settings
-from hookfit.simulate import SHAPES, simulate_curves
+from hookfit.simulate import SHAPES, simulate_curves, ternary
+from hookfit.simulate.plates import Bench, measure_plates
 from studies.calibration import calibrate, passes
 
 MODELS = ("screen", "paper")
@@ -49,6 +51,32 @@ def test_it_agrees_with_stan(model, shape):
     assert max(found.values()) < 4.5, found
 
 
+LEARNT = Screen(
+    g_prior=(np.log(2.8), 0.12),
+    odd_share=0.3,
+    usual_level=(-0.75, 0.2),
+    usual_second=(0.7, 0.12),
+    usual_tilt=-0.8,
+    row_weight=0.5,
+)
+
+
+@pytest.mark.stan
+@pytest.mark.parametrize("model", [LEARNT, Paper()], ids=["learnt", "paper"])
+@pytest.mark.parametrize("limit", [-100, -60], ids=["series", "series and bounds"])
+def test_it_agrees_with_stan_on_plates(model, limit):
+    effect = ternary(75, -6.6, 0.7, 2)
+    plates = measure_plates([effect] * 8, Bench(row_sd=0.12, cv=0.05), np.random.default_rng(2))
+    curve = hookfit.read(plates).curves()[0]
+    assert len(set(curve.series)) == 2
+    is_below = curve.response < limit
+    curve = replace(curve, response=np.maximum(curve.response, limit), bound=-1 * is_below)
+    stan = quantities(fit_curve(curve, Settings(engine="stan"), model=model))
+    ours = quantities(fit_curve(curve, Settings(engine="fast", draws=4000), model=model))
+    found = {name: largest_discrepancy(stan[name], ours[name]) for name in stan}
+    assert max(found.values()) < 4.5, found
+
+
 def test_the_comparison_notices_a_fifth_of_a_standard_deviation():
     one, other = np.random.default_rng(0).normal(size=(2, 4, 1500))
     assert largest_discrepancy(one, other) < 4.5 < largest_discrepancy(one, other + 0.2)
@@ -62,7 +90,11 @@ def test_it_is_calibrated(model):
 
 @pytest.mark.parametrize(
     ("model", "sampler"),
-    [("paper", "broken: counts wells twice"), ("screen", "broken: forgets a Jacobian")],
+    [
+        ("paper", "broken: counts wells twice"),
+        ("screen", "broken: forgets a Jacobian"),
+        ("screen", "broken: takes bounds as readings"),
+    ],
 )
 def test_calibration_catches_a_broken_sampler(model, sampler):
     assert not passes(calibrate(model, sampler, repeats=100, seed=1))

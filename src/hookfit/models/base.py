@@ -11,6 +11,16 @@ Draws = dict[str, Array]
 """Named draws. Leading axes are (chain, draw), or one flat axis where a docstring says so."""
 
 
+def bounds_data(curve: Curve) -> dict[str, Any]:
+    """Stan data for the wells that are bounds: which they are, and on which side the truth lies."""
+    (bounded,) = np.nonzero(curve.bound)
+    return {
+        "n_bounds": len(bounded),
+        "bounded": bounded + 1,
+        "side": curve.bound[bounded] * curve.orientation,
+    }
+
+
 class Model(ABC):
     """A prior and likelihood for one curve. Subclasses are frozen dataclasses of their priors.
 

@@ -14,6 +14,7 @@ from hookfit.models.base import Draws
 from hookfit.models.priors import Gamma, Normal, draw_above
 from hookfit.models.series import Series, SineSeries
 from hookfit.models.two_level import LOWER_BOUNDS, TwoLevel
+lazy from hookfit.numerics.conditioning import condition
 
 # Draws handled at once: enough to hide Python's overhead, few enough to stay in the CPU's cache.
 BATCH = 500
@@ -66,8 +67,6 @@ class Changepoint(TwoLevel):
     def predict(
         self, curve: Curve, draws: Draws, grid: Array, rng: np.random.Generator, *, full: bool
     ) -> Array:
-        from hookfit.numerics.conditioning import condition  # numba is slow to import
-
         doses, scale = curve.doses, self.scale(curve)
         low, high = min(doses[0], grid.min()), max(doses[-1], grid.max())
         curves = np.empty((len(draws["mu"]), len(grid)))

@@ -7,10 +7,10 @@ import numpy as np
 from hookfit.curves import Array
 from hookfit.numerics.compiled import cached, inner
 from hookfit.numerics.functions import logistic, normal, solve, zeros
-from hookfit.numerics.lanes import WIDTH, LaneArray, Lanes, lane, sqrt, where, with_lane
+from hookfit.numerics.lanes import WIDTH, LaneArray, Lanes, broadcast, lane, sqrt, where, with_lane
 
-SCALARS = ("theta", "g", "gap", "g2", "eta", "tau", "noise", "shared", "shrink", "nu")
-_THETA, _G, _GAP, _G2, _ETA, _TAU, _NOISE, _SHARED, _SHRINK = range(9)
+SCALARS = ("theta", "g", "gap", "g2", "eta", "tau", "noise", "shared", "shrink", "odd")
+_THETA, _G, _GAP, _G2, _ETA, _TAU, _NOISE, _SHARED, _SHRINK, _ODD = range(len(SCALARS))
 
 
 class ScreenKernel(NamedTuple):
@@ -20,17 +20,29 @@ class ScreenKernel(NamedTuple):
     signal: Array
     correlation: Array
     vehicle_prior: Array
-    level_prior: Array
-    second_prior: Array
+    steps_priors: Array
     least_noise: float
 
 
 @inner
-def _steps(values: LaneArray, log10_conc: float) -> tuple[Lanes, Lanes]:
+def _steps(values: LaneArray, log10_conc: Lanes) -> tuple[Lanes, Lanes]:
     """The weights w and w·v of the first and the second step."""
     past = log10_conc - values[_THETA]
     first = logistic(values[_G] * past)
     return first, first * logistic(values[_G2] * (past - values[_GAP]))
+
+
+@inner
+def _steps_prior(kernel: ScreenKernel, values: LaneArray) -> tuple[Lanes, ...]:
+    """In each lane, the row of `steps_priors` that applies."""
+    priors, is_usual = kernel.steps_priors, values[_ODD] < 0.5
+    return (
+        where(is_usual, priors[0, 0], priors[1, 0]),
+        where(is_usual, priors[0, 1], priors[1, 1]),
+        where(is_usual, priors[0, 2], priors[1, 2]),
+        where(is_usual, priors[0, 3], priors[1, 3]),
+        where(is_usual, priors[0, 4], priors[1, 4]),
+    )
 
 
 @inner
@@ -48,22 +60,25 @@ def screen_moments(
     well_variance: LaneArray,
 ) -> None:
     """Prior moments of the baseline and the dose means, and the wells' squared scale."""
-    vehicle, level, second = kernel.vehicle_prior, kernel.level_prior, kernel.second_prior
+    vehicle = kernel.vehicle_prior
+    level, level_sd, second, second_sd, tilt = _steps_prior(kernel, values)
     baseline_variance = vehicle[1] ** 2 + values[_TAU] * values[_TAU]
     # The two outputs hold the steps until each row, from the last to the first, is done with them.
     w, wv = mean, well_variance
     w[0], wv[0] = 0.0, 0.0
     for dose in range(len(kernel.log10_conc)):
-        w[dose + 1], wv[dose + 1] = _steps(values, kernel.log10_conc[dose])
+        w[dose + 1], wv[dose + 1] = _steps(values, broadcast(kernel.log10_conc[dose]))
     for i in range(len(mean) - 1, -1, -1):
         before = baseline_variance * (1.0 - w[i])
-        after = w[i] * level[1] ** 2 - before
-        smooth, later = w[i] * values[_ETA] * values[_ETA], wv[i] * second[1] ** 2
+        # B follows A by the tilt, so A's own deviation acts through w + tilt · wv.
+        deeper = level_sd * level_sd * (w[i] + tilt * wv[i])
+        after, later = deeper - before, tilt * deeper + second_sd * second_sd * wv[i]
+        smooth = w[i] * values[_ETA] * values[_ETA]
         covariance[i, 0] = before
         for j in range(1, i + 1):
             with_step = after + smooth * kernel.correlation[i - 1, j - 1]
             covariance[i, j] = before + with_step * w[j] + later * wv[j]
-        mean[i] = vehicle[0] + w[i] * (level[0] - vehicle[0]) + wv[i] * second[0]
+        mean[i] = vehicle[0] + w[i] * (level - vehicle[0]) + wv[i] * second
         well_variance[i] = 1.0
         if i > 0:
             variance = _noise_variance(kernel, values, i - 1)
@@ -72,7 +87,7 @@ def screen_moments(
 
 
 @inner
-def _value(values: LaneArray, terms: LaneArray, log10_conc: float, basis: Array) -> Lanes:
+def _value(values: LaneArray, terms: LaneArray, log10_conc: Lanes, basis: Array) -> Lanes:
     """The curve at one dose. `terms` are the baseline, the level, the second step and h's."""
     first, second = _steps(values, log10_conc)
     level = terms[1]
@@ -92,53 +107,82 @@ def _load(lanes: LaneArray, table: Array, first: int) -> None:
 
 
 @cached
-def draw_curves(
+def draw_terms(
     kernel: ScreenKernel,
     scalars: Array,
     site_means: Array,
-    dose_basis: Array,
-    grid: Array,
-    grid_basis: Array,
-    spread: float,
-    unit: float,
-    floor: float,
+    basis: Array,
+    full: bool,
     rng: np.random.Generator,
 ) -> Array:
-    """Curves (draw, grid) in points, by Matheron's rule; `spread` 0 gives the conditional mean.
+    """The curves' linear terms given their site means, by Matheron's rule, or their means.
 
-    `scalars` and `site_means` have a column a draw.
+    All three tables have a column a draw.
     """
-    (sites, draws), functions = site_means.shape, dose_basis.shape[1]
-    curves = np.empty((draws + WIDTH, len(grid)))
+    (sites, draws), functions, spread = site_means.shape, basis.shape[1], 1.0 if full else 0.0
+    found = np.empty((3 + functions, draws))
     matrix, vectors = zeros(sites + 1, sites), zeros(3, sites)
     values, known, terms = zeros(1, len(scalars))[0], vectors[2], zeros(1, 3 + functions)[0]
-    level, second = kernel.level_prior, kernel.second_prior
     for first in range(0, draws, WIDTH):
         _load(values, scalars, first)
         _load(known, site_means, first)
         screen_moments(kernel, values, vectors[0], matrix, vectors[1])
+        level, level_sd, second, second_sd, tilt = _steps_prior(kernel, values)
         terms[0] = known[0]
-        terms[1] = level[0] + spread * level[1] * normal(rng)
-        terms[2] = second[0] + spread * second[1] * normal(rng)
+        terms[1] = level + spread * level_sd * normal(rng)
+        terms[2] = second + tilt * (terms[1] - level) + spread * second_sd * normal(rng)
         for k in range(functions):
             terms[3 + k] = spread * values[_ETA] * normal(rng)
 
         matrix[sites, 0] = 0.0
-        for dose, log10_conc in enumerate(kernel.log10_conc):
+        for dose in range(sites - 1):
             scatter = sqrt(values[_SHARED] * _noise_variance(kernel, values, dose))
-            drawn = _value(values, terms, log10_conc, dose_basis[dose])
+            drawn = _value(values, terms, broadcast(kernel.log10_conc[dose]), basis[dose])
             matrix[sites, dose + 1] = known[dose + 1] - drawn - spread * scatter * normal(rng)
         solve(matrix, sites)
-        for dose, log10_conc in enumerate(kernel.log10_conc):
-            w, wv = _steps(values, log10_conc)
+        for dose in range(sites - 1):
+            w, wv = _steps(values, broadcast(kernel.log10_conc[dose]))
             pull = matrix[sites, dose + 1]
-            terms[1] += level[1] ** 2 * w * pull
-            terms[2] += second[1] ** 2 * wv * pull
+            deeper = level_sd * level_sd * (w + tilt * wv) * pull
+            terms[1] += deeper
+            terms[2] += tilt * deeper + second_sd * second_sd * wv * pull
             for k in range(functions):
-                terms[3 + k] += values[_ETA] * values[_ETA] * w * pull * dose_basis[dose, k]
+                terms[3 + k] += values[_ETA] * values[_ETA] * w * pull * basis[dose, k]
 
-        for point, log10_conc in enumerate(grid):
-            value = unit * _value(values, terms, log10_conc, grid_basis[point])
+        for row in range(len(terms)):
+            for index in range(min(WIDTH, draws - first)):
+                found[row, first + index] = lane(terms[row], index)
+    return found
+
+
+@cached
+def evaluate_curves(
+    scalars: Array,
+    all_terms: Array,
+    dose_errors: Array,
+    grid: Array,
+    among_doses: Array,
+    basis: Array,
+    unit: float,
+    floor: float,
+) -> Array:
+    """Curves (draw, grid) in points, from three tables with a column a draw.
+
+    `among_doses` places each point of the grid: 2.5 is halfway from dose 2 to dose 3. The dose
+    errors move the two steps. They leave h where it is, since it hardly changes over so little.
+    """
+    draws = scalars.shape[1]
+    curves = np.empty((draws + WIDTH, len(grid)))
+    values, terms = zeros(1, len(scalars))[0], zeros(1, len(all_terms))[0]
+    errors = zeros(1, len(dose_errors) + 1)[0]
+    for first in range(0, draws, WIDTH):
+        _load(values, scalars, first)
+        _load(terms, all_terms, first)
+        _load(errors, dose_errors, first)
+        for point in range(len(grid)):
+            dose = int(among_doses[point])
+            error = errors[dose] + (among_doses[point] - dose) * (errors[dose + 1] - errors[dose])
+            value = unit * _value(values, terms, grid[point] - error, basis[point])
             value = where(value < floor, floor, value)
             for index in range(WIDTH):
                 curves[first + index, point] = lane(value, index)

@@ -2,6 +2,7 @@
 
     dose mean ~ N(curve, σ)    well ~ t(ν, dose mean, σ_rep)    control ~ t(ν, μ, √(σ² + σ_rep²))
 
+A well that is a bound counts with the probability that such a well lies beyond it.
 Parameters and priors are on a scaled axis: responses divided by the SD of the treated wells.
 """
 
@@ -12,7 +13,8 @@ import numpy as np
 lazy from scipy import special, stats
 
 from hookfit.curves import Array, Curve
-from hookfit.models.base import Draws, Model
+from hookfit.errors import FitError
+from hookfit.models.base import Draws, Model, bounds_data
 from hookfit.models.priors import Gamma, InverseGamma, Normal, Prior
 
 LOWER_BOUNDS = {"eta": 0.0, "nu": 1.0, "g": 0.1}
@@ -49,6 +51,11 @@ class TwoLevel(Model):
         return self.fixed_scale or float(np.std(curve.response, ddof=1))
 
     def stan_data(self, curve: Curve) -> dict[str, Any]:
+        if curve.bound[curve.dose_index == len(curve.doses) - 1].all():
+            raise FitError(
+                f"every reading at the top dose is a bound, and nothing in the model {self.name} "
+                "limits how far beyond it the curve goes; use the model screen"
+            )
         factor = curve.orientation / self.scale(curve)
         response, counts = curve.response * factor, np.bincount(curve.dose_index)
         return {
@@ -61,6 +68,8 @@ class TwoLevel(Model):
             "controls": curve.controls * factor,
             "dose_centre": np.bincount(curve.dose_index, response) / counts,
             "dose_spread": counts**-0.5,
+            **bounds_data(curve),
+            "measured": np.flatnonzero(curve.bound == 0) + 1,
         } | {f"{name}_prior": list(prior) for name, prior in self.priors.items()}
 
     def stan_inits(self, curve: Curve, rng: np.random.Generator) -> dict[str, Any]:

@@ -30,6 +30,7 @@ Work = Callable[[Task], Batch]
 BATCH_CURVES = {"fast": 32, "stan": 2}
 # Fewer curves than this take less time than starting a process for them.
 CURVES_A_WORKER = {"fast": 80, "stan": 2}
+TASKS_A_WORKER = 5
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 60
 MAX_CRASHES = 10
@@ -75,6 +76,16 @@ def fit_batches(
             yield from _survive_crashes(_in_processes(workers), tasks, work)
         else:
             yield from map(work, tasks)
+
+
+def map_on_cores[T, R](work: Callable[[T], R], tasks: list[T], jobs: int | None) -> Generator[R]:
+    """The results, in order, of tasks that take a few tenths of a second. Close it to stop."""
+    worthwhile = len(tasks) // TASKS_A_WORKER
+    if worthwhile < 2 or (count := min(jobs or cpu_count(), worthwhile)) < 2:
+        yield from map(work, tasks)
+        return
+    with _in_processes(count).start() as executor:
+        yield from executor.map(work, tasks)
 
 
 def _split(curves: Task, most: int, workers: int) -> Iterator[Task]:

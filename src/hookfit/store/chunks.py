@@ -1,5 +1,6 @@
 """Draws on disk, a few dozen curves to a file, read only when they are asked for."""
 
+import json
 import shutil
 import tempfile
 import weakref
@@ -13,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from hookfit.curves import Array, Curve
+from hookfit.models import Model
 from hookfit.settings import Settings
 from hookfit.store.archive import DAMAGE, INDEX, pack, read_stored, unpack
 from hookfit.store.files import write_atomically
@@ -28,6 +30,7 @@ Record = dict[str, Any]
 """What is kept of a fit beside its draws: its `row` of estimates and its `flags`."""
 
 PATTERN = f"fits-{ANY_DIGEST}.npz"
+LEARNT_PATTERN = f"learnt-{ANY_DIGEST}.json"
 
 
 def pack_chunk(fits: Mapping[str, tuple[CurveFit, Record]]) -> bytes:
@@ -85,7 +88,7 @@ def _from_rows(rows: Array, shapes: Mapping[str, Sequence[int]]) -> Draws:
 class FitStore:
     """The fits in one directory, or in a temporary one that lasts as long as this object.
 
-    `files` names the chunk that holds each key.
+    `files` names the file that holds each key: a chunk of fits, or a model that was learnt.
     """
 
     def __init__(self, directory: Path | None = None, files: Mapping[str, str] | None = None):
@@ -118,6 +121,21 @@ class FitStore:
         if chunk is not None:
             write_atomically(self.directory / name, chunk)
         self.files |= dict.fromkeys(keys, name)
+
+    def recover_model(self, key: str) -> Model | None:
+        """What an earlier run learnt under this key, if it is here undamaged."""
+        path = self.directory / f"learnt-{key}.json"
+        try:
+            model = model_from_json(json.loads(path.read_bytes()))
+        except (FileNotFoundError, *DAMAGE):
+            return None
+        self.files[key] = path.name
+        return model
+
+    def add_model(self, key: str, model: Model) -> None:
+        """Keep what has been learnt."""
+        self.files[key] = name = f"learnt-{key}.json"
+        write_atomically(self.directory / name, json.dumps(model_to_json(model), indent=1).encode())
 
     def copy_to(self, directory: Path) -> FitStore:
         """The same fits in another directory."""

@@ -17,14 +17,24 @@ from filelock import FileLock, Timeout
 
 from hookfit.errors import HookfitError, InputError
 from hookfit.store.archive import FORMAT
-from hookfit.store.chunks import PATTERN
+from hookfit.store.chunks import LEARNT_PATTERN, PATTERN
 from hookfit.store.files import PARTIAL, sha256, write_atomically
 from hookfit.store.keys import ANY_DIGEST, digest
 
 MANIFEST = "hookfit.json"
 DRAWS = "draws"
 NOTES = "summary_notes.txt"
-_TABLES = ("summary", "times", "runs", "variation", "drift", "selectivity", "plate_qc", "left_out")
+_TABLES = (
+    "summary",
+    "times",
+    "runs",
+    "variation",
+    "drift",
+    "selectivity",
+    "plate_qc",
+    "left_out",
+    "learnt",
+)
 FILES = (NOTES, *(f"{name}.csv" for name in _TABLES))
 """All that a fit may write for people to read."""
 REPORT_FILES = ("report", "results.xlsx", "figures")
@@ -231,6 +241,7 @@ class Folder:
             self.publish(staging, alone=not self.holds(request))
         self._record(screen={"file": name, "request": request, "provenance": provenance})
         needed = {name, *chunks}
-        for file in (*self.draws.glob(PATTERN), *self.draws.glob(_SCREEN)):
-            if file.name not in needed:
-                file.unlink()
+        for pattern in (PATTERN, LEARNT_PATTERN, _SCREEN):
+            for file in self.draws.glob(pattern):
+                if file.name not in needed:
+                    file.unlink()

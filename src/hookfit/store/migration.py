@@ -38,6 +38,23 @@ _SCREEN = frozendict(
     second_prior=(0.3, 0.55),
     rho=1.2,
     least_noise=0.003,
+    noise_prior=(log(0.06), 0.6),
+    vehicle_sd=0.05,
+    no_controls_sd=0.05,
+    deepest_fall=1.2,
+    highest_rise=0.75,
+    wild_dose=(20.0, 50.0),
+    least_signal=0.05,
+    overshoot=10.0,
+    learnt_from=0,
+    odd_share=1.0,
+    usual_level=(-0.7, 0.3),
+    usual_second=(0.3, 0.55),
+    usual_tilt=0.0,
+    row_weight=0.0,
+    series_sd=0.0,
+    dilution_sd=0.0,
+    full_step=0.3,
 )
 MODELS = frozendict(
     {
@@ -101,6 +118,7 @@ def record(index: dict[str, Any], path: Path) -> dict[str, Any]:
     changed: dict[str, Any] = {
         "curves": {k: {"values": v, "chosen": range(len(v))} for k, v in curves.items()},
         "assay": index["assay"] and {k: _table(v, path) for k, v in index["assay"].items()},
+        "settings": index["settings"] | {"learn": False},
         "run_priors": _RUN_PRIORS,
         "parts": {},
         "tables": {},
@@ -136,5 +154,6 @@ def _flag(sentence: str, direction: str) -> Flag:
             named = found.groupdict()
             runs = named.pop("runs")
             figures = {k: float(v) if k in _NUMBERS else v for k, v in named.items()}
+            figures["dose"] = "the dose at Dmax"  # which the advice on a hook names
             return Flag(kind, runs.split(", ") if runs else (), direction=direction, **figures)
     return as_flag(sentence)

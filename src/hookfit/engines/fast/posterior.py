@@ -22,7 +22,9 @@ class Problem(NamedTuple):
     """Readings with their sites, and one row of `priors` a parameter; the last is the t's ν.
 
     `kernel` is a named tuple of constants whose type has been given to `kernel_of`. `blocks` marks,
-    one row a block, the parameters that are proposed together.
+    one row a block, the parameters that are proposed together; only the last block may change
+    the wells' scale. Each reading gains its `loading` times the level of its `series`. The readings
+    that are `bounded` stand for a truth above them (`side` 1) or below (−1).
     """
 
     kernel: Any
@@ -31,10 +33,20 @@ class Problem(NamedTuple):
     readings: Array
     site: np.ndarray
     wells_at: Array
+    series: np.ndarray
+    loading: Array
+    series_centres: Array
+    series_sd: float
+    bounded: np.ndarray
+    side: Array
 
 
 class Workspace(NamedTuple):
-    """Lane arrays. The last three summarise each site's wells under their current weights."""
+    """Lane arrays. The last three summarise each site's wells under their current weights.
+
+    `hidden` holds the series' levels and then how far the truth lies beyond each bound. `readings`
+    are the wells as they would be with that truth known, and every series at the average level.
+    """
 
     values: LaneArray
     mean: LaneArray
@@ -42,6 +54,9 @@ class Workspace(NamedTuple):
     well_variance: LaneArray
     factor: LaneArray
     site_means: LaneArray
+    hidden: LaneArray
+    readings: LaneArray
+    series_sums: LaneArray
     residuals: LaneArray
     well_weights: LaneArray
     weight: LaneArray
@@ -126,8 +141,14 @@ def draw_site_means(
     solve(matrix, sites)
     for i in range(sites):
         work.site_means[i] -= work.well_variance[i] / work.weight[i] * matrix[sites, i]
-    for well, i in enumerate(problem.site):
-        miss = problem.readings[well] - work.site_means[i]
+
+
+@inner
+def measure_residuals(problem: Problem, work: Workspace) -> None:
+    """Each well's squared distance from its site's mean, in units of the t's scale."""
+    for well in range(len(problem.site)):
+        i = problem.site[well]
+        miss = work.readings[well] - work.site_means[i]
         work.residuals[well] = miss * miss / work.well_variance[i]
 
 
@@ -167,6 +188,6 @@ def summarise_sites(problem: Problem, work: Workspace) -> None:
     for well, i in enumerate(problem.site):
         weight = work.well_weights[well]
         work.weight[i] += weight
-        miss = problem.readings[well] - work.centre[i]
+        miss = work.readings[well] - work.centre[i]
         work.centre[i] += weight / work.weight[i] * miss
-        work.scatter[i] += weight * miss * (problem.readings[well] - work.centre[i])
+        work.scatter[i] += weight * miss * (work.readings[well] - work.centre[i])

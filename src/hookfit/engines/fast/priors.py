@@ -8,7 +8,7 @@ from hookfit.numerics.compiled import inner
 from hookfit.numerics.functions import exp, log, logistic
 from hookfit.numerics.lanes import Lanes, where
 
-UNIFORM, BETA, GAMMA, INVERSE_GAMMA, POSITIVE_NORMAL, LOGNORMAL, LOG_STUDENT = range(7)
+UNIFORM, BETA, GAMMA, INVERSE_GAMMA, POSITIVE_NORMAL, LOGNORMAL, LOG_STUDENT, SWITCH = range(8)
 IMPOSSIBLE = -1e30
 
 
@@ -17,6 +17,7 @@ class Prior(NamedTuple):
 
     `start` and `spread` say roughly where to look, on the unconstrained scale: the logit for
     UNIFORM and BETA, and the log for the rest. LOG_STUDENT has four degrees of freedom.
+    A SWITCH is 1 where a standard normal coordinate exceeds its first constant, and otherwise 0.
     """
 
     family: int
@@ -35,6 +36,8 @@ START, SPREAD, LEAST, MOST = map(Prior._fields.index, ("start", "spread", "least
 def constrain(priors: Array, row: int, free: Lanes) -> tuple[Lanes, Lanes]:
     """A parameter's value, and the log prior density of its unconstrained coordinate."""
     family, first, second = priors[row, 0], priors[row, 1], priors[row, 2]
+    if family == SWITCH:
+        return where(first < free, 1.0, 0.0), -0.5 * free * free
     if family <= BETA:
         share = logistic(free)
         if family == UNIFORM:

@@ -1,6 +1,7 @@
 """The two models of the fast engine, restated as problems for its sampler from their Stan data."""
 
 from math import log
+from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -55,6 +56,8 @@ def _problem(
 ) -> tuple[Problem, tuple[str, ...]]:
     controls = data.get("controls", np.empty(0))
     site = np.concatenate([np.zeros(len(controls), np.intp), data["dose_index"]])
+    # The paper's model knows no series, which is to say that all its wells are of one.
+    has_series = data.get("series_sd", 0) > 0
     problem = Problem(
         kernel=kernel,
         priors=np.array(list(priors.values()), dtype=float),
@@ -62,8 +65,19 @@ def _problem(
         readings=np.concatenate([controls, data["response"]]),
         site=site,
         wells_at=np.bincount(site).astype(float),
+        series=data["series_index"] - 1 if has_series else np.zeros_like(site),
+        loading=data["series_loading"][site - 1] if has_series else np.zeros(len(site)),
+        series_centres=data["series_centres"] if has_series else np.zeros(1),
+        series_sd=float(data.get("series_sd", 0)),
+        bounded=len(controls) + data["bounded"] - 1,
+        side=data["side"],
     )
     return problem, tuple(priors)
+
+
+def _normal_threshold(share: float) -> float:
+    """What a standard normal exceeds with this probability, which may be 0 or 1."""
+    return NormalDist().inv_cdf(min(max(1 - share, 1e-15), 1 - 1e-15))
 
 
 def _screen(model: Screen, curve: Curve) -> tuple[Problem, tuple[str, ...]]:
@@ -88,10 +102,13 @@ def _screen(model: Screen, curve: Curve) -> tuple[Problem, tuple[str, ...]]:
         "noise": Prior(family.LOG_STUDENT, log_noise, noise_spread, log_noise, 0.6),
         "shared": beta("shared"),
         "shrink": beta("shrink"),
+        "odd": Prior(family.SWITCH, _normal_threshold(model.odd_share), 0.0, 0.0, 1.0),
         "nu": Prior(family.GAMMA, shape, rate, log(shape / rate), 0.3, least=2.0),
     }
     blocks = ["theta g gap tau", "theta g gap g2", "noise shared shrink eta"]
-    return _problem(model.kernel(data), data, priors, blocks)
+    if 0 < model.odd_share < 1:
+        blocks[1] += " odd"
+    return _problem(model.kernel(curve), data, priors, blocks)
 
 
 def _paper(model: Model, curve: Curve) -> tuple[Problem, tuple[str, ...]]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hookfit.curves import Array
+from hookfit.engines.fast.hidden import correct_readings, draw_excesses, draw_series_levels
 from hookfit.engines.fast.posterior import (
     Problem,
     Workspace,
@@ -15,8 +16,10 @@ from hookfit.engines.fast.posterior import (
     draw_weights,
     log_density,
     log_density_of_tails,
+    measure_residuals,
     summarise_sites,
 )
+from hookfit.engines.fast.priors import IMPOSSIBLE
 from hookfit.engines.fast.proposals import (
     COMPONENTS,
     Mixtures,
@@ -40,11 +43,14 @@ from hookfit.numerics.lanes import (
     with_lane,
 )
 
+_CARRIES = 2
+
 
 class Chains(NamedTuple):
     """Unconstrained positions, and the earlier ones that proposals are built from.
 
-    A row of `history` holds two steps: their positions, and then their wells' squared residuals.
+    A row of `history` holds two steps: their positions, their wells' squared residuals, and what is
+    hidden in them.
     """
 
     position: LaneArray
@@ -120,6 +126,7 @@ def _leap(problem: Problem, work: Workspace, chains: Chains, rng: np.random.Gene
     for site in range(len(work.weight)):
         importance -= 0.5 * log(work.weight[site])  # which `log_density` takes to be constant
     draw_site_means(problem, work, chains.proposal, rng)
+    measure_residuals(problem, work)
     for well in range(len(work.residuals)):
         work.residuals[well] = join(earlier[parameters + well], work.residuals[well])
         importance += 0.5 * work.well_weights[well] * work.residuals[well]
@@ -129,6 +136,48 @@ def _leap(problem: Problem, work: Workspace, chains: Chains, rng: np.random.Gene
         both = work.residuals[well]
         work.residuals[well] = where(accepted, twice(both, 1), twice(both, 0))
     draw_weights(problem, work, exp(chains.position[-1]), rng)
+
+
+@inner
+def _carry_bounds(
+    problem: Problem,
+    work: Workspace,
+    chains: Chains,
+    mixtures: Mixtures,
+    rng: np.random.Generator,
+) -> None:
+    """Jump to another curve, and carry the truth behind each bound along with its site's mean.
+
+    A plateau of bounds and its imputed truths otherwise hold each other still. With their distance
+    fixed, those wells say only that they must stay beyond their bounds, so the new site means are
+    drawn from the other wells alone.
+    """
+    first, saved = len(problem.series_centres), chains.spare
+    for bound in range(len(problem.bounded)):
+        well = problem.bounded[bound]
+        saved[2 * bound] = work.well_weights[well]
+        saved[2 * bound + 1] = work.site_means[problem.site[well]]
+        work.well_weights[well] = 0.0
+    summarise_sites(problem, work)
+    block = int(rng.random() * (len(problem.blocks) - 1))
+    draw_from_mixture(mixtures, block, chains.proposal, rng)
+    for row in range(len(chains.position)):
+        chains.proposal[row] = join(chains.position[row], chains.proposal[row])
+    importance = log_density(problem, work, chains.proposal)
+    importance -= log(mixture_density(mixtures, block, chains.proposal))
+    draw_site_means(problem, work, chains.proposal, rng)
+    for bound in range(len(problem.bounded)):
+        well = problem.bounded[bound]
+        moved = twice(work.site_means[problem.site[well]], 1) - saved[2 * bound + 1]
+        excess = work.hidden[first + bound] + problem.side[bound] * moved
+        importance += join(0.0, where(excess < 0.0, IMPOSSIBLE, 0.0))
+        work.well_weights[well], saved[2 * bound] = saved[2 * bound], excess
+    accepted = _step(chains, importance, rng)
+    for bound in range(len(problem.bounded)):
+        work.hidden[first + bound] = where(accepted, saved[2 * bound], work.hidden[first + bound])
+    correct_readings(problem, work)
+    summarise_sites(problem, work)
+    draw_site_means(problem, work, chains.position, rng)
 
 
 @inner
@@ -159,6 +208,13 @@ def _sweep(
         _clear_proposal(chains)
 
     draw_site_means(problem, work, chains.position, rng)
+    if len(problem.bounded):
+        for _ in range(_CARRIES):
+            _carry_bounds(problem, work, chains, mixtures, rng)
+        draw_excesses(problem, work, rng)
+    if len(problem.series_centres) > 1:
+        draw_series_levels(problem, work, rng)
+    measure_residuals(problem, work)
     chains.proposal[-1] += join(0.0, 1.4 * normal(rng))
     _step(chains, log_density_of_tails(problem, work, chains.proposal[-1]), rng)
     work.values[-1] = exp(chains.position[-1])
@@ -176,23 +232,29 @@ def run_chains(
 
     A stage is (steps recorded, sweeps a step, leaps a sweep). Its proposals are fitted to the stage
     before and then fixed, so each stage is a valid Markov chain. Returns the last stage's history,
-    and its parameter values followed by its site means, with axes (quantity, chain, step).
+    and its parameter values, site means and series levels, with axes (quantity, chain, step).
     """
     parameters, sites, blocks = len(problem.priors), len(problem.wells_at), len(problem.blocks)
-    vectors, points = zeros(6, sites), zeros(3, parameters)
-    wells, spare = zeros(2, len(problem.readings)), zeros(1, history.shape[1])[0]
+    series, wells = len(problem.series_centres), len(problem.readings)
+    vectors, by_well = zeros(5, sites), zeros(2, wells)
+    # Whatever a step records lies in one row: `state` for the history, and `shown` for the draws.
+    state, spare = zeros(1, history.shape[1])[0], zeros(1, history.shape[1])[0]
+    shown, proposal = zeros(1, parameters + sites + series)[0], zeros(1, parameters)[0]
     work = Workspace(
-        values=points[0],
+        values=shown[:parameters],
         mean=vectors[0],
         covariance=zeros(sites + 1, sites),
         well_variance=vectors[1],
         factor=zeros(sites + 1, sites),
-        site_means=vectors[2],
-        residuals=wells[0],
-        well_weights=wells[1],
-        weight=vectors[3],
-        centre=vectors[4],
-        scatter=vectors[5],
+        site_means=shown[parameters : parameters + sites],
+        hidden=state[parameters + wells :],
+        readings=by_well[0],
+        series_sums=zeros(2, series),
+        residuals=state[parameters : parameters + wells],
+        well_weights=by_well[1],
+        weight=vectors[2],
+        centre=vectors[3],
+        scatter=vectors[4],
     )
     mixtures = Mixtures(
         members=np.zeros((blocks, parameters), np.intp),
@@ -205,32 +267,31 @@ def run_chains(
         vectors=zeros(2, max(parameters, COMPONENTS)),
     )
     start_mixtures(mixtures, problem.blocks, problem.priors)
-    for row in range(parameters):
-        points[1, row] = points[2, row] = twice(view(history)[-1, row], 1)
-    for well in range(len(work.residuals)):
-        work.residuals[well] = twice(view(history)[-1, parameters + well], 1)
-    draw_weights(problem, work, exp(points[1, -1]), rng)
+    for row in range(len(state)):
+        state[row] = twice(view(history)[-1, row], 1)
+    correct_readings(problem, work)
+    draw_weights(problem, work, exp(state[parameters - 1]), rng)
 
     draws = history
     for stage in range(len(stages)):
         steps, sweeps, leaps = stages[stage, 0], stages[stage, 1], stages[stage, 2]
-        chains = Chains(points[1], points[2], view(history), spare)
+        chains = Chains(state[:parameters], proposal, view(history), spare)
+        _clear_proposal(chains)
         for block in range(blocks):
             fit_mixture(mixtures, block, chains.history, problem.priors)
-        history = np.zeros(((steps + 1) // 2, len(spare), WIDTH))
-        recorded, draws = view(history), np.empty((parameters + sites, HALF, steps))
+        history = np.zeros(((steps + 1) // 2, len(state), WIDTH))
+        recorded, draws = view(history), np.empty((len(shown), HALF, steps))
         for step in range(steps):
             for _ in range(sweeps):
                 for _ in range(leaps):
                     _leap(problem, work, chains, rng)
                 _sweep(problem, work, chains, mixtures, rng)
-            for row in range(len(spare)):
-                value = points[1, row] if row < parameters else work.residuals[row - parameters]
-                recorded[step // 2, row] = join(
-                    recorded[step // 2, row] if step % 2 else value, value
-                )
-            for row in range(parameters + sites):
-                value = work.values[row] if row < parameters else work.site_means[row - parameters]
+            for row in range(len(state)):
+                earlier = recorded[step // 2, row] if step % 2 else state[row]
+                recorded[step // 2, row] = join(earlier, state[row])
+            for number in range(series):
+                shown[parameters + sites + number] = work.hidden[number]
+            for row in range(len(shown)):
                 for chain in range(HALF):
-                    draws[row, chain, step] = lane(value, chain)
+                    draws[row, chain, step] = lane(shown[row], chain)
     return history, draws
