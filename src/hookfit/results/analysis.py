@@ -23,6 +23,7 @@ from hookfit.results.selectivity import choose_primary
 from hookfit.results.summary import RESERVED, run_rows, runs_table, summary_table
 from hookfit.results.time_courses import add_time_course
 from hookfit.screening.fits import fit_curves
+from hookfit.screening.learning import choose_models, learnt_table
 from hookfit.settings import Analysis, Running, RunPriors, Settings, takes_options
 from hookfit.store.chunks import FitStore
 from hookfit.store.folder import FILES, Folder
@@ -83,7 +84,7 @@ def analyse(
     curves: list[Curve], settings: Settings, analysis: Analysis, store: FitStore, running: Running
 ) -> ScreenRecord:
     """Fit, pool and rank one set of curves, which are in the order of `_gather`."""
-    models = [get_model(settings.model)] * len(curves)
+    models = choose_models(curves, settings, store, running)
     keys, outcomes = fit_curves(curves, models, settings, store, running)
     rows, priors = run_rows(curves, outcomes), RunPriors()
     runs = runs_table(curves, rows)
@@ -96,6 +97,7 @@ def analyse(
         run_priors=priors,
         runs=runs,
         summary=summary_table(curves, rows, pools, settings, analysis),
+        tables={"learnt": learnt_table(curves, models)},
     )
 
 

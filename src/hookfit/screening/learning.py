@@ -97,7 +97,7 @@ def _describe(model: Screen) -> dict[str, Any]:
     }
     return {
         "curves_learnt_from": model.learnt_from,
-        "noise_percent": 100 * exp(model.noise_prior[0]),
+        "noise_percent": 100 * (model.least_noise + exp(model.noise_prior[0])),
         "noise_follows_signal": model.shrink_prior[0] / sum(model.shrink_prior),
         "row_weight": model.row_weight,
         "series_sd_percent": 100 * model.series_sd,
