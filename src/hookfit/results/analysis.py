@@ -15,6 +15,7 @@ from hookfit.errors import InputError
 from hookfit.kinetics.assays import choose_times
 from hookfit.models import get_model
 from hookfit.pooling.runs import group_key, natural_key, pool_groups
+from hookfit.results.batches import usual_batch
 from hookfit.results.options import OPTIONS, given_for
 from hookfit.results.protocol import follow_protocol, matching_files, protocol_text
 from hookfit.results.provenance import describe_request, record_provenance
@@ -22,6 +23,7 @@ from hookfit.results.results import Results, unknown_compound
 from hookfit.results.selectivity import choose_primary
 from hookfit.results.summary import RESERVED, run_rows, runs_table, summary_table
 from hookfit.results.time_courses import add_time_course
+from hookfit.results.toxicity import with_toxicity
 from hookfit.screening.fits import fit_curves
 from hookfit.screening.learning import choose_models, learnt_table
 from hookfit.settings import Analysis, Running, RunPriors, Settings, takes_options
@@ -52,10 +54,13 @@ def fit(
     analysis, running = (stage(**given_for(stage, options)) for stage in (Analysis, Running))
     folder = None if running.out is None else Folder(running.out, overwrite=running.overwrite)
     assay, curves = _gather(matching_files(data), given_for(ReadOptions, options), folder)
+    asked = analysis  # the reference's batch may change as weeks are added
+    if analysis.reference is not None:
+        analysis = replace(analysis, reference=usual_batch(analysis.reference, curves))
     _check(curves, analysis)
     times = choose_times(assay, analysis.at)
 
-    request = describe_request(curves, settings, analysis)
+    request = describe_request(curves, settings, asked)
     inputs = assay.inputs if assay else {}
     with ExitStack() as stack:
         if folder:
@@ -74,6 +79,9 @@ def fit(
             record = add_time_course(
                 record, assay, times, lambda own: analyse(own, settings, analysis, store, running)
             )
+        if assay and assay.has_viability:
+            cells = _in_order(assay.viability_curves())
+            record = with_toxicity(record, analyse(cells, settings, Analysis(), store, running))
         results = Results(record, store)
         if folder:
             results.write_into(folder, protocol_text(data, options, folder.path))
@@ -83,7 +91,7 @@ def fit(
 def analyse(
     curves: list[Curve], settings: Settings, analysis: Analysis, store: FitStore, running: Running
 ) -> ScreenRecord:
-    """Fit, pool and rank one set of curves, which are in the order of `_gather`."""
+    """Fit, pool and rank one set of curves, which are in the order of `_in_order`."""
     models = choose_models(curves, settings, store, running)
     keys, outcomes = fit_curves(curves, models, settings, store, running)
     rows, priors = run_rows(curves, outcomes), RunPriors()
@@ -130,7 +138,11 @@ def _gather(
     curves = assay.curves() if assay else given
     if not all(isinstance(curve, Curve) for curve in curves):
         raise InputError("Give fit() files and DataFrames, or one Assay, or Curves; not a mixture.")
-    return assay, sorted(curves, key=lambda c: (group_key(c.group), c.compound, natural_key(c.run)))
+    return assay, _in_order(curves)
+
+
+def _in_order(curves: list[Curve]) -> list[Curve]:
+    return sorted(curves, key=lambda c: (group_key(c.group), c.compound, natural_key(c.run)))
 
 
 def _check(curves: list[Curve], analysis: Analysis) -> None:
