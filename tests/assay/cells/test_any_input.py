@@ -1,4 +1,4 @@
-"""Any input gives a table or our own error, and oversized input is refused."""
+"""Sound input gives its own values, any other a table or our own error, within the limits."""
 
 import contextlib
 import gzip
@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from hookfit.assay import read
 from hookfit.assay.cells.limits import LIMITS
+from hookfit.assay.cells.sheets import to_number
 from hookfit.errors import InputError
 
 ECHO = Path(__file__).parents[1] / "echo-run"
@@ -44,6 +45,7 @@ reusing_the_folder = settings(suppress_health_check=[HealthCheck.function_scoped
 
 
 def attempt(*sources, **options):
+    """The readings that were used; none if the input is refused."""
     with contextlib.suppress(InputError):
         assay = read(*sources, **options)
         used = assay.wells[assay.wells.left_out == ""]
@@ -54,6 +56,8 @@ def attempt(*sources, **options):
         curves = assay.curves()
         assert sum(len(curve.response) for curve in curves) == (used.role == "sample").sum()
         assert all(np.isfinite(curve.log10_conc).all() for curve in curves)
+        return used.signal.tolist()
+    return []
 
 
 def edited(rows, edits):
@@ -136,12 +140,93 @@ def test_damaged_tables(bench, role, edits, options):
         bench.text("P1.csv", bench.grid()),
     )
     if role in ("long", "down", "across"):
-        attempt(damaged, **options)
+        signal = attempt(damaged, **options)
     elif role in ("grid", "list"):
-        attempt(damaged, layout=bench.map(), **options)
+        signal = attempt(damaged, layout=bench.map(), **options)
     else:
         keyword = role if role in ("controls", "plates", "exclude") else "layout"
-        attempt(grid, **{"layout": bench.map(), keyword: damaged}, **options)
+        signal = attempt(grid, **{"layout": bench.map(), keyword: damaged}, **options)
+    # No reading is made up: each stands in a cell.
+    cells = [str(cell) for row in (*rows, *bench.grid()) for cell in row] + [e[3] for e in edits]
+    numbers = {to_number(cell.strip("<>≤≥%* \0"), mark) for cell in cells for mark in ".,"}
+    assert set(signal) <= numbers
+
+
+NAMES = st.lists(
+    st.sampled_from(
+        ["MZ1", "007", "NA", "1E5", "a,b", 'x "y"', "Müller-3", "化合物", "=1+1", "KX;2"]
+    ),
+    min_size=1,
+    max_size=3,
+    unique=True,
+)
+STYLES = st.fixed_dictionaries(
+    {
+        "layout": st.sampled_from(["long", "down", "across"]),
+        "file": st.sampled_from([",", ";", "\t", "xlsx", "frame"]),
+        "decimal": st.sampled_from(".,"),
+        "unit": st.sampled_from([("pM", -12), ("nM", -9), ("µM", -6)]),
+        "title": st.booleans(),
+    }
+)
+
+
+@reusing_the_folder
+@given(names=NAMES, style=STYLES, seed=st.integers(0, 999))
+def test_what_was_written_is_read(bench, names, style, seed):
+    """No refusal is allowed here: every reading comes back under its own compound and dose."""
+    doses, (unit, power) = [0.25, 2.5, 25, 250, 2500], style["unit"]
+    noise = np.random.default_rng(seed).uniform(-4, 4, (len(names), len(doses)))
+    values = dict(
+        zip(names, (noise + np.array([98, 85, 50, 20, 9])).round(2).tolist(), strict=True)
+    )
+    wells = [(n, d, v) for n in names for d, v in zip(doses, values[n], strict=True)]
+    rows = {
+        "long": [["compound", f"conc ({unit})", "response"], *wells],
+        "down": [[f"conc ({unit})", *names], *zip(doses, *values.values(), strict=True)],
+        "across": [
+            ["compound", *(f"{d} {unit}" for d in doses)],
+            *([n, *values[n]] for n in names),
+        ],
+    }[style["layout"]]
+    title = [["Degradation at 6 h"], []] if style["title"] else []
+    if style["file"] == "frame":
+        source = pd.DataFrame(rows[1:], columns=rows[0])
+    elif style["file"] == "xlsx":
+        source = bench.book("a.xlsx", {"S": [*title, *rows]}, formulas_as_text)
+    else:
+        mark = style["decimal"]
+        rows = [[c if isinstance(c, str) else str(c).replace(".", mark) for c in r] for r in rows]
+        source = bench.text("a.csv", [*title, *rows], style["file"])
+    found = read(source, response="remaining").wells
+    assert sorted(zip(found.compound, found.log10_conc.round(6), found.signal, strict=True)) == (
+        sorted((name, round(np.log10(dose) + power, 6), value) for name, dose, value in wells)
+    )
+    assert (found.left_out == "").all()
+
+
+def formulas_as_text(book):
+    for row in book["S"]:
+        for cell in row:
+            if cell.data_type == "f":
+                cell.data_type = "s"
+
+
+@reusing_the_folder
+@given(row=st.integers(1, 24), text=CELLS)
+def test_a_damaged_reading_changes_no_other_well(bench, row, text):
+    rows = bench.long()
+    rows[row][2] = text
+    try:
+        wells = read(bench.text("a.csv", rows), response="remaining").wells
+    except InputError as refusal:
+        # Only a number that cannot be read, or cannot be on this scale, may stop the run.
+        assert any(character.isdigit() for character in text), refusal
+        return
+    others = wells[wells.source != f"a.csv, row {row + 1}"]
+    assert list(zip(others.compound, others.signal, strict=True)) == [
+        (name, value) for number, (name, _, value) in enumerate(bench.wells(), 1) if number != row
+    ]
 
 
 @reusing_the_folder

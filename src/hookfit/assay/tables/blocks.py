@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hookfit.assay.cells.files import Inputs
 from hookfit.assay.cells.readings import is_reading
@@ -38,18 +39,18 @@ def _starts_after_gaps(sheet: Sheet, inputs: Inputs) -> list[int]:
     """Where another table, or something that is no part of one, starts after an empty column."""
     is_used = np.r_[False, (sheet.cells != "").any(axis=0), False]
     groups = np.flatnonzero(np.diff(is_used)).reshape(-1, 2).tolist()
-    starts, header_line, is_aside = [0], None, False
+    starts, lines, is_aside = [0], None, False
     for left, right in groups[1:]:
         group = sheet.part(columns=slice(left, right))
-        if header_line is None:
+        if lines is None:
             before = sheet.part(slice(2 * PREAMBLE_ROWS), slice(starts[-1], left))
             if (shape := _whole_table(before, inputs)) is None:
                 continue
-            header_line = before.lines[shape.top]
+            lines = before.lines[shape.top :]
         if shape := _whole_table(group, inputs, must_stand_alone=True):
             starts.append(left)
-            header_line, is_aside = group.lines[shape.top], False
-        elif is_aside or not _continues(group, header_line):
+            lines, is_aside = group.lines[shape.top :], False
+        elif is_aside or not _continues(group, lines):
             starts.append(left)
             is_aside = True
     return starts[1:]
@@ -73,20 +74,24 @@ def _whole_table(sheet: Sheet, inputs: Inputs, *, must_stand_alone: bool = False
     return shape if any(_holds_readings(sheet, shape.top, column) for column in others) else None
 
 
-def _continues(group: Sheet, header_line: int) -> bool:
-    """Whether columns beyond an empty one still belong to the table on their left."""
+def _continues(group: Sheet, lines: NDArray[np.intp]) -> bool:
+    """Whether columns beyond an empty one belong to the table whose header and rows are `lines`."""
     head = group.cells[:PREAMBLE_ROWS]
-    top = int(np.searchsorted(group.lines, header_line, side="right")) - 1
-    if top < 0 or group.lines[top] < header_line - 1:
+    top = int(np.searchsorted(group.lines[: len(head)], lines[0], side="right")) - 1
+    if top < 0 or group.lines[top] < lines[0] - 1:
         return False
-    headers = head[min(top, len(head) - 1)].tolist()
-    numbers = [sum(map(is_number, column)) for column in head[top + 1 :].T]
-    if any(n >= 3 and not is_estimate(header) for n, header in zip(numbers, headers, strict=True)):
-        return not any(map(is_estimate, head[top + 1 :].flat))
-    if any(map(is_estimate, head.flat)):
+    headers, body = head[top].tolist(), head[top + 1 :]
+    holds_wells = [
+        sum(map(is_number, column)) >= 3 and not is_estimate(header)
+        for column, header in zip(body.T, headers, strict=True)
+    ]
+    if not any(holds_wells) and any(map(is_estimate, head.flat)):
         return False
-    # Otherwise a label with a number beside it starts a list of settings.
-    return not (len(headers) == 2 and not is_dose(dose_in(headers[0])) and is_number(headers[1]))
+    # Words with numbers beside them are settings, unless they match the table row for row.
+    has_words = is_mostly(body[:, 0], lambda text: not is_reading(text))
+    is_list = len(headers) > 1 and has_words and any(map(is_number, head[:, 1:].flat))
+    is_short = np.isin(lines[:PREAMBLE_ROWS], group.lines).mean() < 0.9
+    return not (is_list and (is_short or is_number(headers[1]) or any(map(is_estimate, body.flat))))
 
 
 def _holds_readings(sheet: Sheet, top: int, column: int) -> bool:

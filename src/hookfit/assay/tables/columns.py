@@ -46,19 +46,21 @@ def doses_down(table: Table, inputs: Inputs, doses: Cells | None = None) -> pd.D
     _drop_logged_copy(table)
     are_responses = "response" in table.fields
     values = reading_columns(table, inputs)
-    cells = table.labels(frozenset(values))
-    fill_down(cells)
-    cells |= {} if doses is None else {"concentration": doses}
     headers = [table.headers[index] for index in values]
     above = table.sheet.cells[table.top - 1, values].tolist() if table.top else []
     above = fill_across(above) if len(values) > 1 and above[:1] not in ([], [""]) else []
     # A title merged across the whole table, or starting in its corner, names no compound.
     if above and above[0] == table.sheet.cells[table.top - 1, 0]:
         above = []
-    series = read_series(headers, are_named="compound" in cells or bool(above), where=table.where)
+    series = read_series(
+        headers, are_named="compound" in table.fields or bool(above), where=table.where
+    )
     names = [one.name for one in series]
     _check_numbered_columns(table, values, series)
     _check_dose_columns(table, values, names)
+    cells = table.labels(frozenset(values))
+    fill_down(cells)
+    cells |= {} if doses is None else {"concentration": doses}
     kinds = {frozenset(RESPONSE_WORDS.intersection(words(header))) for header in headers}
     is_mixed = len(set(names)) > 1 and (are_responses or "compound" in cells)
     if is_mixed or (are_responses and len(kinds) > 1):

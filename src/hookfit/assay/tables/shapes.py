@@ -99,7 +99,8 @@ def _in_order(texts: Sequence[str]) -> Array:
 
 
 def _dose_row(sheet: Sheet) -> int | None:
-    """The first row of several numbers, if they are doses that head columns."""
+    """The first row of several numbers if they are doses, or else a later one that plainly is."""
+    is_first = True
     for row in range(min(PREAMBLE_ROWS, len(sheet.cells) - 1)):
         cells = list(map(dose_in, sheet.cells[row]))
         at = [index for index, cell in enumerate(cells) if is_dose(cell)]
@@ -110,5 +111,10 @@ def _dose_row(sheet: Sheet) -> int | None:
         is_header = is_labelled or len(above) < 3 or all(split_dose(cells[i])[1] for i in at)
         # Doses in any order will do where the row is plainly a header.
         is_plain = row == 0 and is_labelled
-        return row if is_plain or (is_header and is_series([cells[i] for i in at])) else None
+        doses = [cells[index] for index in at]
+        if is_first and (is_plain or (is_header and is_series(doses))):
+            return row
+        if is_labelled and is_dilution(doses):
+            return row
+        is_first = False
     return None

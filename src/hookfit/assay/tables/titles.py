@@ -37,7 +37,7 @@ def apply_titles(wells: pd.DataFrame, sheet: Sheet, inputs: Inputs) -> pd.DataFr
         _label(wells, titles, inputs)
     _use_heading_as_asked(wells, inputs)
     if wells.part.nunique() > 1:
-        if _HEADING not in wells or not _is_settled(inputs):
+        if not _is_settled(inputs):
             _check_recurrence(wells, inputs)
         _part_plates(wells, inputs)
     return wells.drop(columns=["part", "title"])
@@ -154,7 +154,7 @@ def _use_heading_as_asked(wells: pd.DataFrame, inputs: Inputs) -> None:
         wells[_HEADING] = _headings(wells)
         if (field := _asked_field(inputs)) in ("plate", "run", "compound"):
             inputs.named_columns_found.add(field)
-            wells[field] = wells[_HEADING]
+            wells[field] = wells.pop(_HEADING)
 
 
 def _recurring(wells: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
