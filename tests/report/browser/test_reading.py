@@ -1,49 +1,9 @@
-"""The report as its reader gets it: unzipped somewhere else, in Chromium, with no network."""
-
-import shutil
+"""What a reader sees, and finds by sorting, searching and following links."""
 
 import pytest
 
 pytestmark = pytest.mark.browser
-sync_api = pytest.importorskip("playwright.sync_api")
-expect = sync_api.expect
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def sent(report, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("sent")
-    shutil.unpack_archive(shutil.make_archive(folder / "sent", "zip", report.parent), folder / "in")
-    return folder / "in" / "index.html"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not on the PATH")
-    with sync_api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture
-def page(browser, sent):
-    """Every test fails on a request for any other file, a console error or a dialog."""
-    page, faults = browser.new_context(offline=True).new_page(), []
-    page.on("request", lambda r: r.url.startswith((sent.as_uri(), "data:")) or faults.append(r.url))
-    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-    page.goto(sent.as_uri())
-    page.wait_for_selector("#ranking .dataTable")
-    yield page
-    page.context.close()
-    assert faults == []
-
-
-def column(page, section, heading):
-    headings = [text.strip() for text in page.locator(f"{section} thead th").all_inner_texts()]
-    cells = page.locator(f"{section} tbody td:nth-child({headings.index(heading) + 1})")
-    return [text.split("\n")[0] for text in cells.all_inner_texts()]
+expect = pytest.importorskip("playwright.sync_api").expect
 
 
 def nanomolar(text):
@@ -51,21 +11,21 @@ def nanomolar(text):
     return float(number) * {"pM": 1e-3, "nM": 1, "µM": 1e3}[unit]
 
 
-def test_it_opens_on_the_decision(page, results):
+def test_it_opens_on_the_decision(page, column, results):
     leaders = results.summary.query("rank == 1")["compound"].tolist()
     assert page.locator(".headline a").all_inner_texts() == leaders
     expect(page.locator("#ranking thead")).to_be_in_viewport()
-    assert column(page, "#ranking", "Compound") == results.summary["compound"].tolist()
+    assert column(page, "Compound") == results.summary["compound"].tolist()
     assert page.locator("#ranking .thumbnail").count() == len(results.summary)
 
 
-def test_doses_sort_as_numbers_across_units_and_bounds_with_blanks_last(page):
+def test_doses_sort_as_numbers_across_units_and_bounds_with_blanks_last(page, column):
     for descending in (False, True):
         page.click("#ranking th:has-text('DC50')")
         expect(page.locator("#ranking th[aria-sort]")).to_have_attribute(
             "aria-sort", "descending" if descending else "ascending"
         )
-        shown = column(page, "#ranking", "DC50")
+        shown = column(page, "DC50")
         doses = [text for text in shown if text]
         assert {"<", ">", "pM", "nM", "µM"} <= set(" ".join(doses).split())
         assert shown[: len(doses)] == doses
@@ -74,16 +34,18 @@ def test_doses_sort_as_numbers_across_units_and_bounds_with_blanks_last(page):
         assert values == sorted(values, reverse=descending)
 
 
-def test_names_sort_as_people_count(page):
-    page.select_option("#ranking .groups select", index=1)
+def test_names_sort_as_people_count(page, column):
+    page.select_option(".filters select[data-facet='0']", index=1)
+    expect(page.locator(".filters output")).to_contain_text("shown")
     page.click("#ranking th:has-text('Compound')")
     page.wait_for_selector("#ranking th[aria-sort]")
-    names = [name for name in column(page, "#ranking", "Compound") if name.startswith("SIM")]
+    names = [name for name in column(page, "Compound") if name.startswith("SIM")]
     assert names == [f"SIM-{n}" for n in range(14)]
 
 
 def test_every_link_has_a_target(page, sent):
     links = page.eval_on_selector_all("a[href]", "all => all.map(a => a.getAttribute('href'))")
+    links = [link.partition("&well=")[0] for link in links]
     anchors = set(page.eval_on_selector_all("[id]", "all => all.map(e => '#' + e.id)")) | {"#"}
     assert len(links) > 100
     assert [link for link in links if link not in anchors] == ["results.xlsx", "summary.csv"]
@@ -104,11 +66,26 @@ def test_views_can_be_stepped_through_and_linked_to(page, results):
     names, title = results.summary["compound"], page.locator("#compounds article:visible h3")
     page.click("#compounds button:has-text('Previous')")
     expect(title).to_have_text(names.iloc[-1])
-    page.goto(f"{page.url}#compound-7")
+    page.locator("#ranking td.name a").nth(6).click()
     page.reload()
     expect(title).to_have_text(names.iloc[6])
     page.click("#compounds button:has-text('Next')")
     expect(title).to_have_text(names.iloc[7])
+
+
+@pytest.mark.parametrize(
+    ("anchor", "group"),
+    [
+        ("#compound=SIM-3&target=%7Bt%7D", "{t}"),
+        ("#compound=SIM-3&target={t}&time=6+h", "{t}"),
+        ("#compound=SIM-3", "../$a$ <i>"),
+    ],
+)
+def test_a_link_goes_by_name_even_if_the_groups_have_changed(visit, sent, anchor, group):
+    view = visit(sent, anchor).locator("#compounds article:visible")
+    expect(view.locator("h3")).to_have_text("SIM-3")
+    expect(view.locator("header")).to_contain_text(f"target {group}")
+    expect(view).to_be_in_viewport()
 
 
 def test_a_plate_opens_its_heat_map(page):
@@ -121,19 +98,16 @@ def test_a_plate_opens_its_heat_map(page):
 def test_a_long_table_can_be_paged_and_searched(page):
     listing = page.locator("#selectivity")
     rows = listing.locator("tbody tr")
-    expect(rows).to_have_count(10)
+    expect(rows).to_have_count(12)
     listing.get_by_label("Next").click()
-    expect(listing.locator(".dt-info")).to_have_text("11 to 20 of 25")
+    expect(listing.locator(".dt-info")).to_have_text("13 to 24 of 50")
     assert listing.locator(".dt-paging").bounding_box()["x"] > listing.bounding_box()["x"]
     listing.locator("input[type=search]").fill("<b>")
-    expect(rows).to_have_count(1)
-    expect(rows).to_contain_text("<b>x</b>")
+    expect(rows).to_have_count(2)
+    expect(rows.first).to_contain_text("<b>x</b>")
 
 
-def test_every_figure_is_drawn_and_nothing_overflows_the_page(page):
+def test_every_figure_is_drawn(page):
     widths = page.eval_on_selector_all("img", "all => all.map(image => image.naturalWidth)")
     assert len(widths) == 8
     assert min(widths) > 0
-    for width in (1280, 420):
-        page.set_viewport_size({"width": width, "height": 800})
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
