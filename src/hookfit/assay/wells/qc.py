@@ -1,9 +1,13 @@
 """Plate quality: separation and scatter of the controls, and effects of position."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
 from hookfit.assay.cells.positions import ROWS, SHAPES, plate_format, rows_and_columns
+from hookfit.assay.wells.levels import floors
+from hookfit.assay.wells.patterns import gradients, placed_wells, stripes
 from hookfit.curves import Direction
 
 LEAST_Z_PRIME = 0.4
@@ -16,45 +20,32 @@ _POSITION_ERRORS = 4.0
 COLUMNS = (
     *("format", "n_sample", "n_vehicle", "n_max", "n_blank", "n_left_out"),
     *("vehicle_median", "max_median", "blank_median", "vehicle_cv", "z_prime"),
-    *(
-        "row_effect",
-        "column_effect",
-        "edge_effect",
-        "uneven",
-        "normalisation",
-        "status",
-        "problems",
-    ),
+    *("row_effect", "column_effect", "edge_effect", "uneven"),
+    *("normalisation", "no_signal", "status", "problems"),
 )
+
+Problems = Iterator[tuple[int, str]]
+"""Each plate's `unit`, with something that is wrong with it."""
 
 
 def judge_plates(
-    wells: pd.DataFrame, plates: pd.DataFrame, by: list[str], direction: Direction, is_raw: bool
+    wells: pd.DataFrame, plates: pd.DataFrame, by: list[str], direction: Direction, scale: str
 ) -> pd.DataFrame:
-    """The QC table, from `summarise_plates` and the normalised wells."""
+    """The QC table, from the normalised wells and `summarise_plates`, with its `inert` levels."""
     rows, columns = rows_and_columns(wells.well)
     wells = wells.assign(row=rows, column=columns)
     extent = wells.groupby("plate")[["row", "column"]].max().loc[plates.plate]
-    plates = plates.assign(format=[plate_format(*last) for last in extent.to_numpy().tolist()])
-
+    plates = plates.assign(
+        format=[plate_format(*last) for last in extent.to_numpy().tolist()],
+        no_signal=floors(wells, plates, scale),
+    )
     is_enough = (plates.n_vehicle >= LEAST_CONTROLS) & (plates.vehicle_sd > 0)
-    vehicle = wells[(wells.role == "vehicle") & (wells.left_out == "")]
-    level = vehicle.response.groupby(vehicle.unit).transform("median")
-    relative = ((vehicle.response - level).abs() / (1 + level / 100)).groupby(vehicle.unit).median()
-    cv = 100 * plates.vehicle_sd / plates.vehicle_median.abs() if is_raw else 1.4826 * relative
-    plates["vehicle_cv"] = cv.reindex(plates.index).where(is_enough)
-    plates["z_prime"] = np.nan
-    for role in ("max", "blank") if direction == "down" else ("max",):
-        window = (plates.vehicle_median - plates[f"{role}_median"]).abs()
-        z_prime = 1 - 3 * (plates.vehicle_sd + plates[f"{role}_sd"]) / window.where(window > 0)
-        can_tell = is_enough & (plates[f"n_{role}"] >= LEAST_CONTROLS)
-        plates["z_prime"] = plates.z_prime.fillna(z_prime.where(can_tell))
+    plates["vehicle_cv"] = _vehicle_cv(wells, plates, scale == "signal").where(is_enough)
+    plates["z_prime"] = _z_prime(plates, direction).where(is_enough)
 
-    failures = {unit: [fault] if fault else [] for unit, fault in plates.fault.items()}
-    for unit, value in plates.z_prime[plates.z_prime < LEAST_Z_PRIME].items():
-        failures[unit].append(f"Z′ {value:.2f} is under {LEAST_Z_PRIME}")
-    for unit, value in plates.vehicle_cv[plates.vehicle_cv > MOST_CV_PERCENT].items():
-        failures[unit].append(f"vehicle CV {value:.0f}% is over {MOST_CV_PERCENT:.0f}%")
+    failures: dict[int, list[str]] = {unit: [] for unit in plates.index}
+    for unit, problem in (*_control_problems(plates), *_pattern_problems(wells)):
+        failures[unit].append(problem)
     uneven: dict[int, dict[str, float]] = {unit: {} for unit in plates.index}
     comparable = _comparable_wells(wells, plates)
     plates[["row_effect", "column_effect", "edge_effect"]] = np.nan
@@ -81,6 +72,47 @@ def judge_plates(
     ]
     is_plate = plates[["n_sample", "n_vehicle", "n_max", "n_blank", "n_left_out"]].any(axis=1)
     return plates.loc[is_plate, [*by, "run", "plate", *COLUMNS]].reset_index(drop=True)
+
+
+def _vehicle_cv(wells: pd.DataFrame, plates: pd.DataFrame, is_raw: bool) -> pd.Series:
+    if is_raw:
+        return 100 * plates.vehicle_sd / plates.vehicle_median.abs()
+    vehicle = wells[(wells.role == "vehicle") & (wells.left_out == "")]
+    level = vehicle.response.groupby(vehicle.unit).transform("median")
+    relative = ((vehicle.response - level).abs() / (1 + level / 100)).groupby(vehicle.unit).median()
+    return 1.4826 * relative.reindex(plates.index)
+
+
+def _z_prime(plates: pd.DataFrame, direction: Direction) -> pd.Series:
+    found = pd.Series(np.nan, plates.index)
+    for role in ("max", "blank") if direction == "down" else ("max",):
+        window = (plates.vehicle_median - plates[f"{role}_median"]).abs()
+        z_prime = 1 - 3 * (plates.vehicle_sd + plates[f"{role}_sd"]) / window.where(window > 0)
+        found = found.fillna(z_prime.where(plates[f"n_{role}"] >= LEAST_CONTROLS))
+    return found
+
+
+def _control_problems(plates: pd.DataFrame) -> Problems:
+    yield from plates.fault[plates.fault != ""].items()
+    for unit, level in plates.inert.dropna().items():
+        side = "below" if level < 0 else "above"
+        yield unit, f"inert doses read {abs(level):.0f}% {side} vehicle, and replace it as the zero"
+    for unit, value in plates.z_prime[plates.z_prime < LEAST_Z_PRIME].items():
+        yield unit, f"Z′ {value:.2f} is under {LEAST_Z_PRIME}"
+    for unit, value in plates.vehicle_cv[plates.vehicle_cv > MOST_CV_PERCENT].items():
+        yield unit, f"vehicle CV {value:.0f}% is over {MOST_CV_PERCENT:.0f}%"
+
+
+def _pattern_problems(wells: pd.DataFrame) -> Problems:
+    placed = placed_wells(wells)
+    for line in ("row", "column") if len(placed) else ():
+        for unit, percent in stripes(placed, line).items():
+            yield unit, f"striped: alternate {line}s read {percent:.0f}% low"
+        for unit, percent in gradients(placed, line).items():
+            yield (
+                unit,
+                f"gradient: signal changes by {percent:+.0f}% from the first {line} to the last",
+            )
 
 
 def line_name(line: str, index: int) -> str:

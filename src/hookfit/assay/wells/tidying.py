@@ -10,6 +10,7 @@ from hookfit.assay.wells import bounds, checks, columns, grouping, qc
 from hookfit.assay.wells.assay import Assay
 from hookfit.assay.wells.baselines import level_series
 from hookfit.assay.wells.compounds import describe_compounds, name_batches
+from hookfit.assay.wells.levels import against_inert_doses, inert_levels
 from hookfit.assay.wells.normalise import normalise, summarise_plates
 from hookfit.assay.wells.rescaling import fractions_to_percent
 from hookfit.assay.wells.scales import choose_scale
@@ -66,8 +67,10 @@ def tidy(wells: pd.DataFrame, reads: pd.DataFrame | None, inputs: Inputs) -> Ass
     plates = summarise_plates(level, by)
     wells["response"], sentence = normalise(level, plates, by, scale, options)
     columns.check_behaviour(wells, by, inputs)
+    plates["inert"] = inert_levels(wells)
+    wells["response"] = against_inert_doses(wells, plates.inert)
     wells["dilution_series"] = name_series(wells, by)
-    judged = qc.judge_plates(wells, plates, by, options.direction, is_raw)
+    judged = qc.judge_plates(wells, plates, by, options.direction, scale)
 
     compounds = describe_compounds(wells, by, inputs)
     used = {*by, *compounds}

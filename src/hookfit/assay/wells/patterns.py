@@ -1,0 +1,90 @@
+"""Patterns across a whole plate: stripes from a dispenser, and a gradient from side to side."""
+
+import numpy as np
+import pandas as pd
+
+MOST_STRIPE_PERCENT = 12.0
+MOST_GRADIENT_PERCENT = 8.0
+_LEAST_SIGNAL = 25.0
+"""Percent of vehicle under which a ratio of two wells is mostly noise."""
+_LEAST_LINES = 3
+_LEAST_FREEDOM = 3
+_INERT_STEPS = 3
+_ERRORS = 3.5
+_ACROSS = frozendict(row="column", column="row")
+
+
+def placed_wells(wells: pd.DataFrame) -> pd.DataFrame:
+    """Used wells that have a place and some signal, with its `log`, and whether they are `inert`.
+
+    `step` counts a compound's doses from the lowest, and is 0 for vehicle. The first few are taken
+    for inert, as they are for most compounds on a plate.
+    """
+    used = wells[(wells.row >= 0) & (wells.left_out == "") & wells.role.isin(["sample", "vehicle"])]
+    is_vehicle = used.role == "vehicle"
+    dose = used.log10_conc.where(~is_vehicle)
+    name = pd.Series(pd.factorize(used.compound.where(~is_vehicle, ""))[0], used.index)
+    step = dose.groupby([used.unit, name]).rank(method="dense").fillna(0)
+    placed = used[["unit", "row", "column"]].assign(
+        log=np.log((100 + used.response).where(used.response > _LEAST_SIGNAL - 100)),
+        name=name,
+        dose=dose,
+        step=step,
+        inert=step <= _INERT_STEPS,
+    )
+    return placed.dropna(subset="log").sort_values(["unit", "row", "column", "log"])
+
+
+def stripes(wells: pd.DataFrame, line: str) -> pd.Series:
+    """By `unit`, the percent by which alternate rows (or columns) read low, where that is clear."""
+    wells = wells.sort_values(["unit", _ACROSS[line], line], kind="stable")
+    lanes = wells.groupby(["unit", _ACROSS[line]])
+    before, after = lanes.shift(1), lanes.shift(-1)
+    # A well should read as a like neighbour does, or between its neighbours in a dilution series.
+    is_like = ((after.name == wells.name) & (after.dose == wells.dose)) | (
+        wells.inert & after.inert.eq(True)
+    )
+    is_between = (
+        (before.name == wells.name)
+        & (after.name == wells.name)
+        & ((wells.dose - before.dose) * (after.dose - wells.dose) > 0)
+        & (wells[line] - before[line] == 1)
+    )
+    expected = ((before.log + after.log) / 2).where(is_between, after.log.where(is_like))
+    gaps = (wells.log - expected).where(after[line] - wells[line] == 1).clip(-0.7, 0.7)
+    gaps = (gaps * np.where(wells[line] % 2, -1, 1)).dropna()
+
+    # The wells of one line share its level, so lines are what is counted.
+    by_line = gaps.groupby([wells.unit, wells[line]]).mean().groupby("unit")
+    size, lines = by_line.median(), by_line.size()
+    error = np.maximum(by_line.sem(), gaps.groupby(wells.unit).sem())
+    percent = 100 * (1 - np.exp(-size.abs()))
+    # The error is itself uncertain where lines are few.
+    is_clear = size.abs() > _ERRORS * error * (1 + 1 / lines)
+    return percent[(lines >= _LEAST_LINES) & (percent > MOST_STRIPE_PERCENT) & is_clear]
+
+
+def gradients(wells: pd.DataFrame, line: str) -> pd.Series:
+    """By `unit`, the percent by which signal changes from the first row (or column) to the last.
+
+    It is the slope among like wells of one lane, so that the lane's own level cancels. Vehicle
+    wells are alike; so are a compound's at one dose, and the inert ones at one step of any series.
+    """
+    units, lane = wells.unit, wells[_ACROSS[line]]
+    alike = wells.groupby([units, lane, wells.step, wells.name.where(~wells.inert, -1)]).ngroup()
+    x, y = (wells[name] - wells[name].groupby(alike).transform("mean") for name in (line, "log"))
+    tells = x.abs().groupby(alike).transform("max") > 0
+    x, y, units, alike = (values[tells] for values in (x, y, units, alike))
+    reach = 4 * y.abs().groupby(units).transform("median")
+    y = y.clip(-reach, reach)
+    xx, xy, yy = ((a * b).groupby(units).sum() for a, b in ((x, x), (x, y), (y, y)))
+    slope = xy / xx
+    freedom = alike.groupby(units).size() - alike.groupby(units).nunique() - 1
+    freedom = freedom.where(freedom >= _LEAST_FREEDOM)
+    error = np.sqrt((yy - slope * xy).clip(lower=0) / freedom / xx)
+    # The slope is carried across the plate only from wells that span about half of it.
+    places = wells.groupby("unit")[line]
+    span = (4.4 * x.abs().groupby(units).max()).clip(upper=(places.max() - places.min())[xx.index])
+    percent = 100 * np.expm1(slope * span)
+    is_clear = slope.abs() > 2.8 * error * (1 + 2.5 / freedom)
+    return percent[(percent.abs() > MOST_GRADIENT_PERCENT) & is_clear]
