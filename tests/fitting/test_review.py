@@ -87,6 +87,18 @@ def test_an_equally_bright_series_is_judged_by_its_fold(percent, status):
     assert judged(rising(wells(level(percent))))[0]["status"] == status
 
 
+def test_a_dim_row_does_not_make_a_compound_that_raises_the_signal_active():
+    row, found = judged(wells(lambda dose: 40 - hill(110, -6)(dose)))
+    assert (row["status"], list(found)) == ("inconclusive", ["wrong_way", "no_onset"])
+    assert judged(wells(lambda dose: 50 - hill(45, -6)(dose)))[0]["status"] == "active"
+
+
+def test_a_first_phase_that_the_model_takes_for_noise_does_not_hide_the_real_fall():
+    curve = wells(hill(95, -5.3, 2), replicates=1)
+    row, _ = judged(replace(curve, response=curve.response - 50 * np.isin(range(12), [1, 2])))
+    assert row["status"] != "inactive"
+
+
 def test_a_dim_row_gives_a_real_compound_no_false_potency():
     row, found = judged(wells(lambda dose: 45 + 0.55 * hill(80, -6.5, 1.5)(dose)))
     assert (row["status"], list(found)) == ("active", ["starts_dim"])

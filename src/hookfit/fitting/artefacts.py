@@ -47,9 +47,14 @@ def _could_be_dimming(evidence: Evidence, level: float) -> bool:
 
 def is_equally_dim(evidence: Evidence, typical: Array, effect: float) -> bool:
     """Whether the `typical` curve is about as far off vehicle at every dose, and not very far."""
-    least = max(LEAST_DOSE_DEPENDENCE * evidence.scale(typical.min()), 3 * evidence.errors.mean())
+    least = max(LEAST_DOSE_DEPENDENCE * evidence.scale(typical.max()), 3 * evidence.errors.mean())
     least = min(least, 0.6 * effect)
     return bool(np.ptp(typical) < least) and _could_be_dimming(evidence, float(typical.mean()))
+
+
+def has_no_onset(evidence: Evidence, typical: Array, effect: float) -> bool:
+    """Whether all of a modest effect is there at the lowest dose, whatever follows."""
+    return is_equally_dim(evidence, typical[: int(typical.argmin()) + 1], effect)
 
 
 def starts_dim(evidence: Evidence, at_doses: Array, baseline: float, threshold: float) -> bool:

@@ -4,7 +4,7 @@ from hookfit.flags import Flag
 from hookfit.wording import Row, format_dose
 
 LIKELY = 0.9
-_LEVELS = ("equally_dim", "impossible")
+_LEVELS = ("equally_dim", "no_onset", "impossible")
 """Flags that explain a curve which is at its full effect from the lowest dose."""
 
 

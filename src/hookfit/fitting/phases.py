@@ -40,8 +40,11 @@ def moves_wrong_way(evidence: Evidence, threshold: float) -> bool:
     return bool((is_held & is_clear).any() or is_replicated.any() or rises_at_top)
 
 
-def end_of_hook(evidence: Evidence, threshold: float) -> int | None:
-    """Where a curve falls, rebounds and then falls again: the dose at the top of that rebound."""
+def end_of_hook(evidence: Evidence, fitted: Array, threshold: float) -> int | None:
+    """Where a curve falls, rebounds and then falls again: the dose at the top of that rebound.
+
+    The wells must show it, and the `fitted` fall at each dose must have followed the first phase.
+    """
     levels, errors, (lowest, highest) = evidence.levels, evidence.errors, evidence.seconded
     least = LEAST_PHASE * window_of(-levels.min())
 
@@ -56,7 +59,7 @@ def end_of_hook(evidence: Evidence, threshold: float) -> int | None:
             exceeds(rebound, first, top) and exceeds(levels[top] - levels[second], top, second)
         ):
             continue
-        if highest[top] - max(lowest[first], levels[second]) < least:
+        if fitted[first] < threshold or highest[top] - max(lowest[first], levels[second]) < least:
             continue
         # With one well a dose, a neighbour must share in both the first fall and the rebound.
         beside = [dose for dose in (first - 1, first + 1) if 0 <= dose < top]

@@ -35,6 +35,7 @@ class Review:
     ):
         self._curve, self._evidence = curve, Evidence(curve)
         self._read, self._threshold = read, threshold
+        self._goes_wrong_way = phases.moves_wrong_way(self._evidence, threshold)
         self.flags: list[Flag] = []
         self._use(*drawn)
         self._check_shape(rng)
@@ -64,7 +65,7 @@ class Review:
     def _check_shape(self, rng: np.random.Generator) -> None:
         """Flag wells that the model does not follow, and read a fall after a rise off the wells."""
         evidence, doses = self._evidence, self._curve.doses
-        if phases.moves_wrong_way(evidence, self._threshold):
+        if self._goes_wrong_way:
             moves = "rises above" if self._curve.direction == "down" else "falls below"
             self._flag("wrong_way", moves=moves)
             if self._status != "active" and self._wells_fall_clearly:
@@ -78,11 +79,13 @@ class Review:
     def _wells_fall_clearly(self) -> bool:
         evidence = self._evidence
         reach = evidence.seconded[0] + 2 * evidence.errors
-        return bool(reach[evidence.levels.argmax() :].min() < -self._threshold)
+        is_after_rise = np.arange(len(reach)) > evidence.levels.argmax()
+        return bool(evidence.counts[is_after_rise & (reach < -self._threshold)].sum() > 1)
 
     def _check_phases(self) -> None:
         evidence, doses = self._evidence, self._curve.doses
-        if (top := phases.end_of_hook(evidence, self._threshold)) is not None:
+        top = phases.end_of_hook(evidence, self._baseline - self._at_doses, self._threshold)
+        if top is not None:
             first = self._grid <= doses[top] + (self._grid[1] - self._grid[0])
             self._use(self._grid[first], self._curves[:, first], self._baselines)
             self.estimates["dmax_censor"][:] = 0
@@ -108,11 +111,17 @@ class Review:
         self.estimates["seconded_effect"] = np.full(count, 100 * seconded / window_of(self._effect))
         is_impossible = artefacts.is_impossible(evidence, self._typical)
         is_dim = artefacts.is_equally_dim(evidence, self._typical, self._effect)
-        self.estimates["artefact"] = np.full(count, float(is_impossible or is_dim))
+        # A hook stops at vehicle. One that passes it may be the only thing that the compound does.
+        only_reverses = self._goes_wrong_way and artefacts.has_no_onset(
+            evidence, self._typical, self._effect
+        )
+        self.estimates["artefact"] = np.full(count, float(is_impossible or is_dim or only_reverses))
         if is_impossible:
             self._flag("impossible", percent=-float(self._typical.min()))
         elif is_dim:
             self._flag("equally_dim", percent=abs(float(self._typical.mean())))
+        elif only_reverses:
+            self._flag("no_onset", percent=abs(float(self._typical[0])))
         elif self._effect >= self._threshold and rests_on_one_well(self.estimates, self._threshold):
             self._flag("one_well", dose=_dose(self._curve.doses[deepest]))
         elif self._curve.no_signal is None and artefacts.passes_floor(evidence, self._typical):

@@ -4,12 +4,14 @@ import numpy as np
 import pandas as pd
 
 MOST_STRIPE_PERCENT = 12.0
-MOST_GRADIENT_PERCENT = 8.0
+MOST_GRADIENT_PERCENT = 9.0
 _LEAST_SIGNAL = 25.0
 """Percent of vehicle under which a ratio of two wells is mostly noise."""
 _LEAST_LINES = 3
 _LEAST_FREEDOM = 3
 _INERT_STEPS = 3
+_LEVEL, _NEAR_VEHICLE = 0.15, 0.45
+"""Natural logs of ratios: of the last inert dose to the first, and of the first to vehicle."""
 _ERRORS = 3.5
 _ACROSS = frozendict(row="column", column="row")
 
@@ -17,20 +19,24 @@ _ACROSS = frozendict(row="column", column="row")
 def placed_wells(wells: pd.DataFrame) -> pd.DataFrame:
     """Used wells that have a place and some signal, with its `log`, and whether they are `inert`.
 
-    `step` counts a compound's doses from the lowest, and is 0 for vehicle. The first few are taken
-    for inert, as they are for most compounds on a plate.
+    `step` counts a compound's doses from the lowest, and is 0 for vehicle. The first few are inert
+    if they are level, and near vehicle.
     """
     used = wells[(wells.row >= 0) & (wells.left_out == "") & wells.role.isin(["sample", "vehicle"])]
     is_vehicle = used.role == "vehicle"
     dose = used.log10_conc.where(~is_vehicle)
     name = pd.Series(pd.factorize(used.compound.where(~is_vehicle, ""))[0], used.index)
-    step = dose.groupby([used.unit, name]).rank(method="dense").fillna(0)
+    log = np.log((100 + used.response).where(used.response > _LEAST_SIGNAL - 100) / 100)
+    series = [used.unit, name]
+    step = dose.groupby(series).rank(method="dense").fillna(0)
+    first, last = (log.where(step == n).groupby(series).transform("mean") for n in (1, _INERT_STEPS))
+    is_level = ((last - first).abs() < _LEVEL) & (first.abs() < _NEAR_VEHICLE)
     placed = used[["unit", "row", "column"]].assign(
-        log=np.log((100 + used.response).where(used.response > _LEAST_SIGNAL - 100)),
+        log=log,
         name=name,
         dose=dose,
         step=step,
-        inert=step <= _INERT_STEPS,
+        inert=is_vehicle | (is_level & (step <= _INERT_STEPS)),
     )
     return placed.dropna(subset="log").sort_values(["unit", "row", "column", "log"])
 
