@@ -209,3 +209,57 @@ def test_one_odd_vehicle_well_does_not_rescale_its_series():
     table, expected = side_by_side((1, 1, 1), 1)
     table.iloc[0, 1] *= 0.5
     assert read(table, response="signal").curves()[0].response == pytest.approx(expected, abs=1e-3)
+
+
+def judged(factor, **options):
+    wells = plate(**options)
+    wells["signal"] *= factor(wells)
+    assay = read(wells, response="signal")
+    return assay.qc.iloc[0], assay.curves()
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    ("factor", "said"),
+    [
+        (lambda w: np.where(w.row % 2, 1, 0.8), "alternate rows"),
+        (lambda w: np.where((w.row % 2 == 0) & (w.column <= 15), 0.72, 1), "alternate rows"),
+        (lambda w: np.where(w.column % 2, 0.78, 1), "alternate columns"),
+        (lambda w: 1 - 0.15 * w.column / 24, "across the columns"),
+        (lambda w: 1 + 0.2 * w.row / 16, "across the rows"),
+    ],
+)
+def test_a_pattern_fails_the_plate_and_flags_its_curves(factor, said, seed):
+    qc, curves = judged(factor, seed=seed)
+    assert (qc.status, said in qc.problems) == ("fail", True)
+    assert all(curve.flags[0].kind == "plate_failed" for curve in curves)
+
+
+@pytest.mark.parametrize("brightness", [0.7, 1.3, 1.8])
+def test_inert_doses_replace_a_vehicle_that_they_contradict(brightness):
+    qc, curves = judged(lambda w: np.where(w.role == "vehicle", brightness, 1))
+    assert (qc.status, "inert doses read" in qc.problems) == ("fail", True)
+    for curve, sound in zip(curves, read(plate()).curves(), strict=True):
+        assert curve.response == pytest.approx(sound.response, abs=3)
+
+
+def test_a_small_gap_between_vehicle_and_inert_doses_is_flagged_and_left():
+    qc, curves = judged(lambda w: np.where(w.role == "vehicle", 0.93, 1))
+    assert (qc.status, qc.inert_offset) == ("pass", pytest.approx(9, abs=3))
+    assert {flag.kind for curve in curves for flag in curve.flags} == {"inert_offset"}
+
+
+@pytest.mark.parametrize("shift", [-2.6, -3.2, -6])
+def test_a_plate_of_potent_compounds_keeps_its_vehicle(shift):
+    qc, _ = judged(lambda w: 1, shift=shift)
+    assert (qc.status, qc.problems) == ("pass", "")
+
+
+def test_the_level_of_no_signal_follows_the_controls():
+    wells = plate(noise=0.001)
+    assert read(wells).curves()[0].no_signal == pytest.approx(-100 * 0.9 / 0.8, abs=0.5)
+    assert read(wells[wells.role != "max"]).curves()[0].no_signal == -100
+    table = pd.DataFrame({"dose_nM": [1, 10, 100, 1000, 10000], "A": [100, 80, 20, -30, -35]})
+    assert read(table, response="remaining").curves()[0].no_signal == -100
+    several = table.assign(B=table.A + 1, C=table.A - 1)
+    assert read(several, response="remaining").curves()[0].no_signal is None

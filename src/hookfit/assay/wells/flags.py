@@ -29,6 +29,13 @@ def curve_flags(samples: pd.DataFrame, qc: pd.DataFrame) -> dict[int, list[Flag]
         if len(units) > _MOST_PLATES_NAMED:
             flags[curve].append(Flag("more_plates_failed", plates=len(units) - _MOST_PLATES_NAMED))
 
+    offsets = qc.reindex(columns=["inert_offset"]).inert_offset.where(qc.status != "fail")
+    for curve, units in _units_by_curve(samples[offsets.notna().to_numpy()[samples.unit]]).items():
+        flags[curve] += [
+            Flag("inert_offset", plate=names[unit], percent=float(offsets.iloc[unit]))
+            for unit in units[:_MOST_PLATES_NAMED]
+        ]
+
     uneven = samples[((qc.uneven != "") & (qc.status != "fail")).to_numpy()[samples.unit]]
     lines = [set(text.split(", ")) for text in qc.uneven]
     found = {

@@ -10,6 +10,8 @@ LEAST_COMPOUNDS = 3
 LEAST_VEHICLE_GAP = 15.0
 _LOWEST_INERT, _HIGHEST_INERT = -60.0, 150.0
 """Beyond 2.5-fold from vehicle, a level is the compounds' own doing."""
+_LEVEL = 0.12
+"""The share of the signal by which a level series may change over its three lowest doses."""
 _ERRORS = 4.0
 _ERROR_OF_MEDIAN = 1.25 * 1.4826
 """The standard error of a median of n values is this many MADs over √n."""
@@ -34,6 +36,8 @@ def inert_levels(wells: pd.DataFrame) -> pd.Series:
     Most compounds must share it, and it must not grow with dose as an effect would.
     """
     levels = _dose_levels(wells).reindex(columns=range(4)).dropna()
+    is_level = (levels[2] - levels[0]).abs() < _LEVEL * (100 + levels[0]).clip(lower=100)
+    share_level, levels = is_level.groupby("unit").mean(), levels[is_level]
     units = levels.index.get_level_values("unit")
     starts = (levels[0] + levels[1]) / 2
     inert = starts.groupby(units).median()
@@ -51,9 +55,10 @@ def inert_levels(wells: pd.DataFrame) -> pd.Series:
     agreeing = is_near.groupby(units)
     return inert[
         (agreeing.sum() >= LEAST_COMPOUNDS)
-        & (agreeing.mean() >= 2 / 3)
+        & (agreeing.mean() * share_level[inert.index] >= 0.4)
+        & (agreeing.mean() >= 0.6)
         & (np.minimum(gap.abs(), inert.abs()) > np.maximum(LEAST_VEHICLE_GAP, _ERRORS * error))
-        & (trend.abs() < inert.abs() / 4)
+        & (trend.abs() < inert.abs() / 3)
         & inert.between(_LOWEST_INERT, _HIGHEST_INERT)
     ]
 

@@ -6,13 +6,16 @@ import numpy as np
 import pandas as pd
 
 from hookfit.assay.cells.positions import ROWS, SHAPES, plate_format, rows_and_columns
+from hookfit.assay.wells.grouping import group_ids
 from hookfit.assay.wells.levels import floors
-from hookfit.assay.wells.patterns import gradients, placed_wells, stripes
+from hookfit.assay.wells.patterns import gradients, inert_offsets, placed_wells, stripes
 from hookfit.curves import Direction
 
 LEAST_Z_PRIME = 0.4
 MOST_CV_PERCENT = 20.0
 MOST_POSITION_POINTS = 15.0
+MOST_LINE_POINTS = 20.0
+"""For a single row or column: the worst of a sound plate's rows can be 15 points off."""
 LEAST_CONTROLS = 4
 _POSITION_ERRORS = 4.0
 """Standard errors that an effect must exceed too: a plate has dozens of rows and columns."""
@@ -20,7 +23,7 @@ _POSITION_ERRORS = 4.0
 COLUMNS = (
     *("format", "n_sample", "n_vehicle", "n_max", "n_blank", "n_left_out"),
     *("vehicle_median", "max_median", "blank_median", "vehicle_cv", "z_prime"),
-    *("row_effect", "column_effect", "edge_effect", "uneven"),
+    *("row_effect", "column_effect", "edge_effect", "inert_offset", "uneven"),
     *("normalisation", "no_signal", "status", "problems"),
 )
 
@@ -43,8 +46,12 @@ def judge_plates(
     plates["vehicle_cv"] = _vehicle_cv(wells, plates, scale == "signal").where(is_enough)
     plates["z_prime"] = _z_prime(plates, direction).where(is_enough)
 
+    placed = placed_wells(wells.assign(experiment=group_ids(wells, [*by, "run"])))
+    offsets = inert_offsets(placed, "row").combine_first(inert_offsets(placed, "column"))
+    plates["inert_offset"] = plates.inert.fillna(offsets.round(6))
+
     failures: dict[int, list[str]] = {unit: [] for unit in plates.index}
-    for unit, problem in (*_control_problems(plates), *_pattern_problems(wells)):
+    for unit, problem in (*_control_problems(plates), *_pattern_problems(placed)):
         failures[unit].append(problem)
     uneven: dict[int, dict[str, float]] = {unit: {} for unit in plates.index}
     comparable = _comparable_wells(wells, plates)
@@ -64,6 +71,8 @@ def judge_plates(
         ["fail", "pass"],
         "not judged",
     )
+    for unit, offset in plates.inert_offset[plates.inert.isna()].dropna().items():
+        uneven[unit]["the inert doses' level"] = offset
     plates["problems"] = [
         ", ".join(
             failures[unit] + [f"{at} differs by {n:+.0f} points" for at, n in uneven[unit].items()]
@@ -96,23 +105,23 @@ def _control_problems(plates: pd.DataFrame) -> Problems:
     yield from plates.fault[plates.fault != ""].items()
     for unit, level in plates.inert.dropna().items():
         side = "below" if level < 0 else "above"
-        yield unit, f"inert doses read {abs(level):.0f}% {side} vehicle, and replace it as the zero"
+        yield (
+            unit,
+            f"inert doses read {abs(level):.0f}% {side} vehicle and are taken as the baseline",
+        )
     for unit, value in plates.z_prime[plates.z_prime < LEAST_Z_PRIME].items():
         yield unit, f"Z′ {value:.2f} is under {LEAST_Z_PRIME}"
     for unit, value in plates.vehicle_cv[plates.vehicle_cv > MOST_CV_PERCENT].items():
         yield unit, f"vehicle CV {value:.0f}% is over {MOST_CV_PERCENT:.0f}%"
 
 
-def _pattern_problems(wells: pd.DataFrame) -> Problems:
-    placed = placed_wells(wells)
+def _pattern_problems(placed: pd.DataFrame) -> Problems:
     for line in ("row", "column") if len(placed) else ():
-        for unit, percent in stripes(placed, line).items():
+        striped = stripes(placed, line)
+        for unit, percent in striped.items():
             yield unit, f"striped: alternate {line}s read {percent:.0f}% low"
-        for unit, percent in gradients(placed, line).items():
-            yield (
-                unit,
-                f"gradient: signal changes by {percent:+.0f}% from the first {line} to the last",
-            )
+        for unit, percent in gradients(placed, line).drop(striped.index, errors="ignore").items():
+            yield unit, f"gradient: signal changes by {percent:+.0f}% across the {line}s"
 
 
 def line_name(line: str, index: int) -> str:
@@ -151,7 +160,8 @@ def _position_effects(wells: pd.DataFrame, line: str) -> pd.DataFrame:
     # The noise is widened where it is itself estimated from few wells.
     noise = 1.4826 * by_unit.median() * (1 + 8 / by_unit.size())
     error = 1.25 * noise.reindex(effects.index, level="unit") / np.sqrt(effects.wells)
-    is_clear = effects.effect.abs() > np.maximum(MOST_POSITION_POINTS, _POSITION_ERRORS * error)
+    most = MOST_POSITION_POINTS if line == "edge" else MOST_LINE_POINTS
+    is_clear = effects.effect.abs() > np.maximum(most, _POSITION_ERRORS * error)
     # One outlier is not an effect.
     is_clear &= np.maximum(low, -high) > MOST_POSITION_POINTS / 2
     effects = effects.assign(effect=effects.effect.round(6), is_clear=is_clear)
