@@ -67,6 +67,11 @@ KINDS = frozendict(
         "{percent:.0f}% off vehicle at every dose, as an uneven plate would be",
         "Repeat it in another row, with lower doses.",
     ),
+    no_onset=Kind(
+        "starts off vehicle",
+        "already {percent:.0f}% off vehicle at the lowest dose, and only reverses from there",
+        "Repeat it in another row, with lower doses.",
+    ),
     starts_dim=Kind(
         "starts off vehicle",
         "level at {percent:.0f}% off vehicle over its lowest doses, so it is read from that level",
@@ -101,6 +106,11 @@ KINDS = frozendict(
     plate_failed=Kind("plate fails QC", "{plate} fails QC ({problems})"),
     more_plates_failed=Kind("plate fails QC", "{plates} more of its plates fail QC"),
     uneven_line=Kind("uneven plate", "{line} of {plate} is out of line with like wells"),
+    inert_offset=Kind(
+        "uneven plate",
+        "the lowest doses of {plate} read {percent:+.0f}% against vehicle, as under a gradient",
+        "Look at the plate's map, and put vehicle wells at both ends of the doses.",
+    ),
     plates_disagree=Kind(
         "plates disagree", "plates {plates} disagree about it by up to {points:.0f} points"
     ),

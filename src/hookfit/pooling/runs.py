@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 
 from hookfit.curves import Array, Curve
-from hookfit.fitting.calls import is_artefact
+from hookfit.fitting.calls import is_artefact, window_of
 from hookfit.models.base import Draws
 from hookfit.pooling.variation import DRAWS, Variation, learn_variation, mirrored_normals
 from hookfit.settings import CHAINS, RunPriors
@@ -156,8 +156,9 @@ def _in_turn(values: Array) -> Array:
 
 def _seconded(runs: Draws) -> float:
     """An effect that rests on one well in each of two runs rests on two wells."""
-    effects = np.sort(np.median(runs["effect"], axis=1))
-    return float(max([runs["seconded_effect"].max(), *effects[-2:-1]]))
+    *others, largest = np.sort(np.median(runs["effect"], axis=1))
+    repeated = [100 * effect / window_of(largest) for effect in others if effect > largest / 2]
+    return float(max([runs["seconded_effect"].max(), *repeated]))
 
 
 def _beyond_bounds(values: Array, censor: Array) -> Array:

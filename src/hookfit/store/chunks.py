@@ -15,6 +15,7 @@ import numpy as np
 
 from hookfit.curves import Array, Curve
 from hookfit.models import Model
+from hookfit.flags import flags_from_json
 from hookfit.settings import Settings
 from hookfit.store.archive import DAMAGE, INDEX, pack, read_stored, unpack
 from hookfit.store.files import write_atomically
@@ -27,7 +28,7 @@ lazy from hookfit.models.base import Draws
 lazy from hookfit.store import migration
 
 Record = dict[str, Any]
-"""What is kept of a fit beside its draws: its `row` of estimates and its `flags`."""
+"""What is kept of a fit beside its draws: its `row` of estimates, `findings` and `flags`."""
 
 PATTERN = f"fits-{ANY_DIGEST}.npz"
 LEARNT_PATTERN = f"learnt-{ANY_DIGEST}.json"
@@ -171,6 +172,7 @@ class FitStore:
             convergence=Convergence(row["r_hat"], row["ess"], row["divergences"]),
             iterations=row["iterations"],
             stats=stats,
+            findings=flags_from_json(entry.get("findings", "[]")),
         )
 
 
