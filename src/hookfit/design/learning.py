@@ -22,7 +22,7 @@ _UNMOVED_POINTS = 2.0
 
 def sample_fits(screen: Results, rows: pd.DataFrame, seed: int) -> list[CurveFit]:
     """The fits behind these rows of the summary, or behind a random sample if they are many."""
-    rows = rows[rows["status"] != "failed"].sort_values([*screen.by, "compound"])
+    rows = rows[rows["runs"] > 0].sort_values([*screen.by, "compound"])
     rows = rows.sample(min(len(rows), _MOST_COMPOUNDS), random_state=np.random.default_rng(seed))
     return [
         fit

@@ -2,7 +2,8 @@
 
 `screen` is 24 compounds on two 384-well plates, as raw signal. `nine-compounds` stands in for
 the paper's nine compounds, which are not public. `rescue` is one degrader under four conditions.
-`time-course` is six compounds in live cells, read for 24 hours.
+`time-course` is six compounds in live cells, read for 24 hours. `viability` is six compounds,
+some of which kill, with a second read of the living cells.
 """
 
 from pathlib import Path
@@ -11,7 +12,7 @@ lazy import pandas as pd
 
 from hookfit.errors import InputError
 
-NAMES = ("screen", "nine-compounds", "rescue", "time-course")
+NAMES = ("screen", "nine-compounds", "rescue", "time-course", "viability")
 READER_FILES = ("simulated-plate-1.csv", "simulated-plate-2.csv")
 PLATE_MAP, PLATE_LIST = "simulated-map.csv", "simulated-runs.csv"
 """With `READER_FILES`, the wells of `screen` as a lab would have them."""

@@ -8,6 +8,7 @@ import pandas as pd
 from hookfit.curves import Array
 from hookfit.examples import PLATE_LIST, PLATE_MAP, READER_FILES, path
 from hookfit.examples.time_course import time_course
+from hookfit.examples.viability import viability
 from hookfit.simulate import HIGHEST, LOWEST, Noise, Truth, draw_truth, hill, measure
 
 SEED = 2021
@@ -142,6 +143,7 @@ def simulate_files() -> dict[str, str]:
         ("nine-compounds", _nine_compounds),
         ("rescue", _rescue),
         ("time-course", time_course),
+        ("viability", viability),
     ):
         wells, truths = recipe(np.random.default_rng(SEED))
         true_values = (truths if isinstance(truths, pd.DataFrame) else truth_table(truths)).round(3)

@@ -35,7 +35,7 @@ def compare_conditions(pool: Pool, row: Row, base_pool: Pool, base: Row) -> dict
     """COLUMNS for a compound's summary `row`, against its row under the `base` condition."""
     found: dict[str, Any] = {}
     points = 1.0
-    if "failed" not in (row["status"], base["status"]):
+    if row["compound"] in pool and base["compound"] in base_pool:
         (potency, depth), (base_potency, base_depth) = _drawn(pool, row), _drawn(base_pool, base)
         if gap := _difference(potency, base_potency):
             found |= {FOLD[0]: "<=>"[gap.side + 1]} | fold_interval("fold", gap.draws)

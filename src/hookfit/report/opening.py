@@ -35,7 +35,7 @@ class Verdict:
 
     @cached_property
     def reference(self) -> Row | None:
-        fitted = (row for row in self.group.rows if row["status"] != "failed")
+        fitted = (row for row in self.group.rows if row["runs"])
         return next((r for r in fitted if r["compound"] == self.screen.results.reference), None)
 
     @property

@@ -33,7 +33,7 @@ def time_courses(screen: ScreenView, folder: str | Path = "") -> Section:
     results = screen.results
     if results.times.empty:
         return section("time_courses.html", screen=screen, rates="")
-    fitted = [row for row in screen.rows if row["status"] != "failed"]
+    fitted = [row for row in screen.rows if row["runs"]]
     drawn = sorted(fitted, key=lambda row: row["rank"])[:MOST_DRAWN]
     links = {screen.key(row): _anchor(screen, row) for row in drawn}
     rates = [
