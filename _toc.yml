@@ -28,6 +28,7 @@ parts:
       - file: book/manual/python
       - file: book/manual/input
       - file: book/manual/plates
+      - file: book/manual/report
       - file: book/manual/results
       - file: book/manual/ranking
       - file: book/manual/comparisons

@@ -138,3 +138,50 @@ def test_a_plate_map_puts_each_well_in_its_place():
         plots.plot_plate(wells.assign(plate="p", well=""))
     with pytest.raises(InputError, match="5 plates"):
         plots.plot_plate(wells.assign(plate=list("abcde")))
+
+
+def test_long_titles_stay_within_their_panels():
+    fit = fitted(0)
+    group = (("target", "BRD4 BD2 HiBiT knock-in"), ("line", "HEK293 CRBN knock-out clone 12"))
+    names = [f"WWW-2027-MACROCYCLE-AMIDE-SERIES-{number:06}" for number in range(6)]
+    curves = [replace(fit.curve, compound=name, group=group) for name in names]
+    figure = plots.plot_curves([replace(fit, curve=curve) for curve in curves])
+    figure.canvas.draw()
+    for ax, name in zip(figure.axes, names, strict=True):
+        (title,) = (t for t in ax.findobj(mpl.text.Text) if t.get_text() == ax.get_title("left"))
+        assert title.get_window_extent().x1 <= ax.bbox.x1 + 1
+        assert name[-6:] in title.get_text() and "inactive" in title.get_text()
+
+
+def test_a_compound_has_one_colour_and_shares_it_with_none_beside_it():
+    rng, names = np.random.default_rng(1), [f"c{number}" for number in range(60)]
+    figures = [rng.choice(names, 24, replace=False).tolist() for _ in range(10)]
+    colours = plots.compound_colours(*figures, reference="c7")
+    assert all(len({colours[name] for name in shown}) == 24 for shown in figures)
+
+    shown, fit = figures[0][:12], fitted()
+    summary = pd.DataFrame([fit.summary() | {"compound": name} for name in shown])
+    ranks = pd.DataFrame({1: range(12), 0: range(12, 0, -1)}, shown)
+    for ax in (
+        plots.plot_potency_depth(summary, colours=colours),
+        plots.plot_alpha_ranks(ranks, colours=colours),
+    ):
+        assert {t.get_text(): t.get_color() for t in ax.texts} == {n: colours[n] for n in shown}
+    assert len({text.get_color() for text in plots.plot_potency_depth(summary).texts}) == 12
+
+
+def test_no_figure_gives_a_bound_an_interval_or_a_dot():
+    fit = fitted(95, -4.6)
+    assert (fit.summary()["dc50_qualifier"], fit.summary()["dmax_qualifier"]) == (">", ">")
+    ax = plots.plot_posteriors({"weak": fit.estimates})
+    assert ([line.get_marker() for line in ax.lines], len(ax.collections)) == ([">"], 0)
+
+    ax = plots.plot_potency_depth(pd.DataFrame([fit.summary() | {"compound": "weak"}]))
+    across, upward, *_, point = ax.collections
+    assert not across.get_segments() and not upward.get_segments()
+    tip = max(point.get_paths()[0].vertices, key=np.linalg.norm)
+    assert tip[0] == pytest.approx(tip[1]) and tip[0] > 0
+
+    bound = np.where(fit.curve.log10_conc == fit.curve.doses[-1], -1, 0)
+    _, dots, *_ = plots.plot_wells(replace(fit.curve, bound=bound)).collections
+    assert len(dots.get_offsets()) == np.sum(bound == 0)

@@ -6,15 +6,17 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+lazy import pandas as pd
 lazy from matplotlib import pyplot as plt
 
 from hookfit.curves import Array, Curve
-from hookfit.plots.geometry import ESTIMATES, Band, Mark, band_of, jitter, place_estimate
+from hookfit.plots.geometry import ESTIMATES, Band, Mark, Viability, band_of, jitter, place_estimate
 from hookfit.plots.style import COLOURS, PALETTE, axes_for, dose_axis, literal, set_title, styled
 from hookfit.wording import Row
 lazy from hookfit.fitting.fit import CurveFit
 
 RESPONSE_LABEL = "Change from vehicle (%)"
+VIABILITY_LABEL = "Viability (cells)"
 RUN_COLOURS = [shade for shade in PALETTE if shade not in [COLOURS[name] for name in ESTIMATES]]
 WELL_MARKERS = frozendict({0: "o", -1: "v", 1: "^"})
 """By `Curve.bound`: a reading that is a bound points to where the truth lies."""
@@ -86,6 +88,7 @@ def plot_curve(
     colour: str = COLOURS["fit"],
     legend: bool = True,
     runs: Sequence[str] = (),
+    viability: pd.DataFrame | None = None,
 ) -> Axes:
     """One compound: wells, controls, the fitted curve with its 95% band, and its estimates.
 
@@ -102,6 +105,7 @@ def plot_curve(
         colour: Of a single fit's curve; runs take the palette's colours.
         legend: Whether to write the estimates out.
         runs: Every run's name, so that a run has one colour in all of a figure's panels.
+        viability: What `Results.viability` gives, drawn as its own change from vehicle.
     """
     fits = _listed(fit)
     ax, curve, several = axes_for(ax), fits[0].curve, len(fits) > 1
@@ -113,6 +117,8 @@ def plot_curve(
         plot_wells(one.curve, ax=ax, colour=shade if by_run else COLOURS["wells"])
         label = literal(f"Run {one.curve.run}") if 1 < len(runs) <= len(RUN_COLOURS) else None
         _draw_band(ax, band, shade, label)
+    if viability is not None:
+        _draw_viability(ax, Viability.of(viability))
     # The whole scale is always shown, or the noise of a flat curve would look like an effect.
     ax.update_datalim([(curve.doses[0], -100 * curve.orientation), (curve.doses[0], 0)])
     ax.autoscale_view()
@@ -120,7 +126,7 @@ def plot_curve(
     if summary is None and not several:
         summary = fits[0].summary()
     status = "active" if summary is None else summary["status"]
-    if summary is not None and status != "inactive":
+    if summary is not None and status not in ("inactive", "toxic"):
         for name in estimates:
             _draw_mark(ax, place_estimate(name, summary, curve.direction, bands), COLOURS[name])
     heading = [curve.compound, *(value for _, value in curve.group)] if title is None else [title]
@@ -130,6 +136,12 @@ def plot_curve(
         if entries := dict(zip(labels, handles, strict=True)):
             ax.legend(entries.values(), entries.keys(), loc="best", handletextpad=0.4)
     return ax
+
+
+def _draw_viability(ax: Axes, cells: Viability) -> None:
+    colour = COLOURS["viability"]
+    ax.scatter(cells.log10_conc, cells.change, 12, "none", marker="s", edgecolors=colour, lw=0.7)
+    ax.plot(cells.doses, cells.medians, "--", color=colour, linewidth=1.3, label=VIABILITY_LABEL)
 
 
 def _draw_mark(ax: Axes, mark: Mark, colour: str) -> None:
@@ -155,6 +167,7 @@ def plot_curves(
     estimates: Sequence[str] = ("dc50", "dmax"),
     summaries: Sequence[Row] | None = None,
     titles: Sequence[str] | None = None,
+    viabilities: Sequence[pd.DataFrame | None] | None = None,
     figure: Figure | None = None,
 ) -> Figure:
     """A panel for each compound, drawn by `plot_curve` on shared axes in `figure` or a new one."""
@@ -177,6 +190,7 @@ def plot_curves(
             estimates=estimates,
             summary=summaries[index] if summaries else None,
             title=titles[index] if titles else None,
+            viability=viabilities[index] if viabilities else None,
             legend=False,
             runs=list(runs) if max(map(len, panels)) > 1 else (),
         )
@@ -184,7 +198,7 @@ def plot_curves(
         ax.locator_params(axis="x", nbins=4)
         for handle, label in zip(*ax.get_legend_handles_labels(), strict=True):
             word, rest = label.split(" ", 1)
-            if word not in ("Run", "Vehicle"):
+            if word not in ("Run", "Vehicle", "Viability"):
                 label = f"{word}, a bound" if rest[0] in "<>" else f"{word}, 95% interval"
             key[label] = handle
     figure.supxlabel("Concentration", fontsize="medium")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+lazy import pandas as pd
 
 from hookfit.curves import Array
 from hookfit.wording import Row, describe, interval, qualifier, terms
@@ -36,6 +37,24 @@ def band_of(fit: CurveFit, points: int, draws: int) -> Band:
         full_signal = float(np.median(fit.model.baseline(fit.curve, chain)))
     band = Band.of_curves(grid, fit.predict(grid, at_most=draws))
     return band._replace(run=fit.curve.run, full_signal=full_signal)
+
+
+class Viability(NamedTuple):
+    """A viability read on the response's scale: each well's change, and the median at each dose."""
+
+    log10_conc: Array
+    change: Array
+    doses: Array
+    medians: Array
+
+    @classmethod
+    def of(cls, wells: pd.DataFrame) -> Viability:
+        """From what `Results.viability` gives."""
+        change = wells["viability"] - 100
+        medians = change.groupby(wells["log10_conc"]).median()
+        return cls(
+            *(np.asarray(v, float) for v in (wells["log10_conc"], change, medians.index, medians))
+        )
 
 
 def jitter(count: int) -> Array:

@@ -28,6 +28,7 @@ COLOURS = {
     "dc50": PALETTE[1],
     "dmax": PALETTE[2],
     "pod": PALETTE[3],
+    "viability": "#7b4a12",
     "wells": "#222222",
     "controls": "#8c8c8c",
     "truth": "#222222",

@@ -8,10 +8,11 @@ from hookfit.plots import geometry
 from hookfit.plots.curves import RUN_COLOURS
 from hookfit.plots.style import COLOURS
 from hookfit.report import drawings
-from hookfit.report.markup import Card, Section, chance, deck, estimate, render, section
+from hookfit.report.markup import Card, Cell, Section, chance, deck, estimate, render, section
 from hookfit.report.slides import file_stem
 from hookfit.report.structures import structure
 from hookfit.report.view import ScreenView
+from hookfit.results.toxicity import describe_toxicity
 from hookfit.wording import ESTIMATES, Row
 
 OPEN_UP_TO = 16
@@ -26,6 +27,7 @@ def compounds(screen: ScreenView) -> Section:
         screen=screen,
         cards=deck(cards, open_up_to=OPEN_UP_TO, back="ranking"),
         one_at_a_time=len(screen.rows) > OPEN_UP_TO,
+        has_viability="cc50_nm" in screen.summary,
         key=[
             (label, drawings.MARKERS[marker], COLOURS[name])
             for label, marker, name in zip(
@@ -40,8 +42,11 @@ def _view(screen: ScreenView, row: Row) -> Markup:
     colours = {run["run"]: RUN_COLOURS[n % len(RUN_COLOURS)] for n, run in enumerate(runs)}
     # On a plateau the lowest point could be anywhere.
     shown = [*_SHOWN, "conc_at_dmax"] if row["p_hook"] >= 0.5 else _SHOWN
+    cc50, cc50_interval, margin = describe_toxicity(row)
     facts = [
         *((ESTIMATES[n].heading(screen.results.direction), estimate(row, n)) for n in shown),
+        ("Kills half the cells (CC50)", Cell(cc50, note=cc50_interval)),
+        (f"Margin: CC50 over {screen.potency}", Cell(margin)),
         ("Chance of a hook", chance(row["p_hook"])),
         ("Chance of activity", chance(row["p_active"])),
     ]
@@ -58,6 +63,7 @@ def _view(screen: ScreenView, row: Row) -> Markup:
             screen.bands(row),
             screen.results.direction,
             colours if runs[1:] else {},
+            screen.viability(row),
         ),
         stem=file_stem(*screen.key(row)) or "compound",
         annotations=annotations,

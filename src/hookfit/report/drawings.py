@@ -12,23 +12,26 @@ from matplotlib.image import imsave
 from matplotlib.ticker import MaxNLocator
 
 from hookfit.curves import Array
-from hookfit.plots.curves import RESPONSE_LABEL, WELL_MARKERS
-from hookfit.plots.geometry import ESTIMATES, Band, jitter, place_estimate
+from hookfit.plots.curves import RESPONSE_LABEL, VIABILITY_LABEL, WELL_MARKERS
+from hookfit.plots.geometry import ESTIMATES, Band, Viability, jitter, place_estimate
 from hookfit.plots.plates import HEAT, PlateMap
 from hookfit.plots.style import COLOURS
 from hookfit.report.markup import data_address, html, render
 from hookfit.report.wells import Wells, plate_anchor
 from hookfit.wording import Row, format_dose, shorten
 
-MARKERS = {
-    "o": "m-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0",
-    "s": "m-4.5-4.5h9v9h-9z",
-    "D": "m0-6 6 6-6 6-6-6z",
-    "<": "m-8 0 13-7v14z",
-    ">": "m8 0-13-7v14z",
-    "^": "m0-8 7 13h-14z",
-    "v": "m0 8 7-13h-14z",
-}
+MARKERS = frozendict(
+    {
+        "o": "m-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0",
+        "s": "m-4.5-4.5h9v9h-9z",
+        "D": "m0-6 6 6-6 6-6-6z",
+        "<": "m-8 0 13-7v14z",
+        ">": "m8 0-13-7v14z",
+        "^": "m0-8 7 13h-14z",
+        "v": "m0 8 7-13h-14z",
+    }
+)
+_SQUARE = "m-2-2h4v4h-4z"
 _MOST_CONTROLS, _MOST_BANDS, _MOST_DOTS = 64, 4, 60
 
 
@@ -49,16 +52,21 @@ def _line(x: Array, y: Array) -> str:
     return "M" + " ".join(f"{a:g},{b:g}" for a, b in zip(x.tolist(), y.tolist(), strict=True))
 
 
-def _dots(x: Array, y: Array) -> str:
-    return "".join(f"M{a:g},{b:g}h0" for a, b in zip(x.tolist(), y.tolist(), strict=True))
+def _dots(x: Array, y: Array, shape: str = "h0") -> str:
+    return "".join(f"M{a:g},{b:g}{shape}" for a, b in zip(x.tolist(), y.tolist(), strict=True))
 
 
 def _response_range(
-    wells: Wells, bands: Sequence[Band], direction: str, stretch: float
+    wells: Wells,
+    bands: Sequence[Band],
+    direction: str,
+    stretch: float,
+    cells: Viability | None = None,
 ) -> tuple[float, float]:
     """The whole scale and the curves, widened by at most `stretch` of that to take in the rest."""
     responses = wells.response[wells.used]
     shown = [band.median for band in bands] or [responses]
+    shown += [cells.medians] if cells else []
     scale = np.concatenate([[10, -100] if direction == "down" else [-10, 100], *shown])
     low, high, reach = scale.min(), scale.max(), stretch * np.ptp(scale)
     edges = [edge for band in bands for edge in (band.low, band.high)]
@@ -135,16 +143,17 @@ def curve(
     bands: Sequence[Band],
     direction: str,
     colours: dict[str, str],
+    cells: Viability | None,
 ) -> Markup:
     """Wells, controls, curves and estimates, as `plot_curve` draws them."""
     measured = np.isfinite(wells.log10_conc + wells.response)
-    if not measured.any():
+    doses = np.concatenate([wells.log10_conc[measured], cells.doses if cells else []])
+    if not len(doses):
         return Markup('<p class="empty">No well has both a dose and a reading.</p>')
-    doses = wells.log10_conc[measured]
     lowest, highest = float(doses.min()), float(doses.max())
     margin = max(0.03 * (highest - lowest), 0.1)
     x = _Axis(lowest - margin, highest + margin, 112, 548)
-    y = _Axis(*_response_range(wells, bands, direction, stretch=0.5), 272, 8)
+    y = _Axis(*_response_range(wells, bands, direction, 0.5, cells), 272, 8)
     controls = wells.controls[_evenly(len(wells.controls), _MOST_CONTROLS)]
     named = ESTIMATES[::-1] if row["status"] in ("active", "inconclusive") else ()
     marks = {name: place_estimate(name, row, direction, bands) for name in named}
@@ -166,6 +175,13 @@ def curve(
             )
             for b in bands
         ],
+        viability=cells
+        and {
+            "colour": COLOURS["viability"],
+            "label": VIABILITY_LABEL,
+            "line": _line(x(cells.doses), y(cells.medians)),
+            "wells": _dots(x(cells.log10_conc), y(cells.change), _SQUARE),
+        },
         dots=_well_dots(wells, group, x, y, colours),
         title=shorten(" · ".join([row["compound"], *group.values()]), 52),
         status=row["status"],

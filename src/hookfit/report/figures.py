@@ -44,13 +44,16 @@ def _draw(screen: ScreenView, group: Group) -> Iterator[tuple[str, str, Figure]]
     """Each figure's file name, its description, and itself."""
     results, title = screen.results, group.label
     in_full = len(screen.groups) <= _MOST_GROUPS_IN_FULL
-    leaders = [row for row in group.rows if row["status"] != "failed"][:_PANELS]
+    leaders = [row for row in group.rows if row["runs"]][:_PANELS]
     if leaders and in_full:
         fits = [results.fits(row["compound"], **group.values) for row in leaders]
+        cells = [results.viability(row["compound"], **group.values) for row in leaders]
         if len(leaders) == 1:
-            figure = one_plot(title, plots.plot_curve, fits[0], summary=leaders[0])
+            figure = one_plot(
+                title, plots.plot_curve, fits[0], summary=leaders[0], viability=cells[0]
+            )
         else:
-            figure = plots.plot_curves(fits, summaries=leaders, figure=Figure())
+            figure = plots.plot_curves(fits, summaries=leaders, viabilities=cells, figure=Figure())
         yield "curves", "The leading curves", figure
     if not (group.has_contest and group.standings):
         return

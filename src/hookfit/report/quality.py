@@ -1,6 +1,7 @@
 """Can the numbers be trusted? The wells left out, and the sampler's diagnostics."""
 
 import pandas as pd
+from markupsafe import Markup
 
 from hookfit.fitting.diagnostics import MAX_R_HAT, MIN_ESS
 from hookfit.report.markup import (
@@ -17,6 +18,17 @@ from hookfit.report.view import ScreenView
 from hookfit.wording import Row
 
 _WORST_FITS, _WELLS_UNFOLDED = 10, 12
+_LEARNT_COLUMNS = frozendict(
+    curves_learnt_from=("Curves", ",.0f", ""),
+    noise_percent=("SD of a well", ".1f", "%"),
+    noise_follows_signal=("Noise follows signal", ".2f", ""),
+    series_sd_percent=("SD of a series", ".1f", "%"),
+    row_weight=("Row follows its vehicle", ".2f", ""),
+    usual_slope=("Usual Hill slope", ".1f", ""),
+    usual_step_gap=("Usual gap to a hook", ".1f", " log"),
+    usual_rebound_percent=("Usual rebound", ".0f", "%"),
+    odd_percent=("Unusual curves", ".0f", "%"),
+)
 
 
 def _places(places: list[str]) -> Cell:
@@ -52,6 +64,17 @@ def left_out(screen: ScreenView) -> Section:
     )
 
 
+def _learnt(screen: ScreenView) -> Markup:
+    """What the model took from each run's other curves."""
+    rows = [
+        screen.group_cells(row)
+        | {"Run": row["run"]}
+        | {heading: number(row[name], *form) for name, (heading, *form) in _LEARNT_COLUMNS.items()}
+        for row in screen.results.learnt.to_dict("records")
+    ]
+    return table(rows, "Learnt from the screen", page_length=10)
+
+
 def diagnostics(screen: ScreenView) -> Section:
     """Whether the fits converged: all that did not, and the worst of the rest."""
     runs = screen.run_table
@@ -77,4 +100,5 @@ def diagnostics(screen: ScreenView) -> Section:
         max_r_hat=MAX_R_HAT,
         min_ess=MIN_ESS,
         table=table(rows, "Diagnostics", page_length=10),
+        learnt=_learnt(screen),
     )

@@ -23,6 +23,7 @@ from hookfit.report.time_courses import time_courses
 from hookfit.report.view import ScreenView
 from hookfit.results.analysis import fit
 from hookfit.results.results import Results, load
+from hookfit.wording import ESTIMATES
 
 __all__ = [
     "assets",
@@ -72,4 +73,5 @@ def provenance(screen: ScreenView) -> Section:
 
 def glossary(screen: ScreenView) -> Section:
     """The report's terms, for a reader who has only the report."""
-    return section("glossary.html", screen=screen, hook_points=HOOK_POINTS)
+    ninety = ESTIMATES["dc90"].heading(screen.results.direction)
+    return section("glossary.html", screen=screen, hook_points=HOOK_POINTS, ninety=ninety)

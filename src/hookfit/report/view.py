@@ -10,7 +10,7 @@ import pandas as pd
 from hookfit.fitting.diagnostics import Convergence
 from hookfit.flags import Flag
 from hookfit.plots.colours import compound_colours
-from hookfit.plots.geometry import Band, band_of
+from hookfit.plots.geometry import Band, Viability, band_of
 from hookfit.plots.ranks import nearest_to_first
 from hookfit.report.markup import Cell, anchor_of
 from hookfit.report.standings import NAMED, Choice, Choices, Standing, Standings, rank_group
@@ -135,7 +135,7 @@ class ScreenView:
     def _group(self, positions: list[int]) -> Group:
         rows = [self.rows[position] for position in positions]
         values, names = self.group_of(rows[0]), [row["compound"] for row in rows]
-        fitted = any(row["status"] != "failed" for row in rows)
+        fitted = any(row["runs"] for row in rows)
         standings = rank_group(self.results, values, names, self.choices) if fitted else None
         summary = self.summary.iloc[positions]
         return Group(values, self.label(values), summary, rows, self.choices, standings)
@@ -168,11 +168,15 @@ class ScreenView:
         """The compound's wells in every run, with those left out if an assay was read."""
         return self._wells[self.key(row)]
 
+    def viability(self, row: Row) -> Viability | None:
+        """The viability read of the compound's wells, if there is one."""
+        wells = self.results.viability(row["compound"], **self.group_of(row))
+        return None if wells is None or wells.empty else Viability.of(wells)
+
     def bands(self, row: Row) -> list[Band]:
         """The compound's fitted curves, one a run."""
         key = self.key(row)
         if key not in self._bands:
-            failed = row["status"] == "failed"
-            fits = [] if failed else self.results.fits(row["compound"], **self.group_of(row))
+            fits = self.results.fits(row["compound"], **self.group_of(row)) if row["runs"] else []
             self._bands[key] = [band_of(fit, _BAND_POINTS, _BAND_DRAWS) for fit in fits]
         return self._bands[key]

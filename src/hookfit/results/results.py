@@ -216,7 +216,10 @@ class Results:
             raise InputError("There is no fitted curve to plot; see the flags in the summary.")
         groups = [{name: row[name] for name in self.by} for row in panels]
         fits = [self.fits(row["compound"], **g) for row, g in zip(panels, groups, strict=True)]
-        return plot_curves(fits, summaries=panels)
+        cells = [
+            self.viability(row["compound"], **g) for row, g in zip(panels, groups, strict=True)
+        ]
+        return plot_curves(fits, summaries=panels, viabilities=cells)
 
     def overlay(self, /, *compounds: str, **by: object) -> Figure:
         """The compounds' curves on one pair of axes, in every group that `by` leaves open."""
@@ -266,6 +269,11 @@ class Results:
             if len(pool.runs) > 1
             for row in drift_rows(pool, self.reference)
         )
+
+    @property
+    def learnt(self) -> pd.DataFrame:
+        """What the model learnt from each run and group, as in `learnt.csv`; empty if nothing."""
+        return self._record.tables.get("learnt", pd.DataFrame())
 
     def selectivity(
         self, primary: str | None = None, *, across: str | None = None, wide: bool = False
