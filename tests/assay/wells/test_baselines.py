@@ -79,3 +79,16 @@ def test_a_control_is_dropped_by_its_role_however_it_is_spelt(lab):
     wrong = lab.vehicle(60_000).assign(compound="Positive control", concentration_nM=np.nan)
     advice = lab.advice(lab.table(lab.series("A"), lab.vehicle(), wrong), "maximal-effect")
     lab.check(*advice["--role max=ignore"].curves())
+
+
+def test_a_lost_vehicle_shows_in_a_level_start_far_from_the_others(lab):
+    _, curve = read(lab.table(lab.series("A", zeros=3), lab.series("B", 300, gain=6000))).curves()
+    lab.check(curve, 300)
+
+
+def test_the_plateau_before_a_hook_is_no_baseline(lab):
+    signal = np.repeat([40, 25, 15, 10, 10, 10, 10, 10, 10, 10], 2) * 500
+    hooked = [lab.series(name).assign(signal=signal) for name in "AB"]
+    assert read(lab.table(*hooked, lab.vehicle(cv=0))).curves()[0].dose_medians[0] == -90
+    with pytest.raises(InputError, match="no vehicle wells"):
+        read(hooked[0])

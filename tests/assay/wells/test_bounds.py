@@ -38,7 +38,9 @@ def test_more_degradation_is_less_response(lab):
     table.loc[19, "signal"] = "OVER"
     assay = read(table, response="degradation")
     (curve,) = assay.curves()
-    assert set(zip(curve.response[curve.bound != 0], curve.bound[curve.bound != 0], strict=True)) == {(-80, -1)}
+    assert set(
+        zip(curve.response[curve.bound != 0], curve.bound[curve.bound != 0], strict=True)
+    ) == {(-80, -1)}
     assert list(assay.left_out.index) == [19]
 
 

@@ -122,3 +122,22 @@ def test_the_column_that_tells_repeated_wells_apart_is_named(lab):
     ]
     advice = lab.advice(lab.table(*trays), "there twice", response="signal")
     lab.check(*advice["--column plate=Tray"].curves())
+
+
+def test_blots_with_one_vehicle_lane_each(lab):
+    blots = [
+        lab.series("A", wells=1, zeros=1, gain=gain, replicate=number)
+        for number, gain in enumerate((5e4, 2e4, 9e4), 1)
+    ]
+    advice = lab.advice(lab.table(*blots), "splits the vehicle", response="signal")
+    (curve,) = advice["--column plate=replicate"].curves()
+    assert np.ptp(curve.response[:3]) < 20
+
+
+def test_a_plate_of_another_name_does_not_borrow_a_vehicle(lab):
+    table = lab.table(
+        lab.series("A", dest_plate="1"),
+        lab.vehicle(dest_plate="1"),
+        lab.series("Inert", dmax=0, gain=30_000, dest_plate="2"),
+    )
+    lab.check(read(table, response="signal").curves()[1], dmax=0)

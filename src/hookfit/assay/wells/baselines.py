@@ -17,6 +17,7 @@ _OFF_PLATE = 0.2
 _LOW_DOSES = 3
 _FLAT = 0.07
 """The share of the signal by which the lowest doses may differ, beyond their noise."""
+_MOVED = 0.7
 _USUAL_NOISE = 0.05
 _FAR = 2.0
 """A ratio between two baselines that no pipette or plate position explains."""
@@ -30,7 +31,10 @@ def level_series(
     `gain` is that baseline over the plate's, and `stand_in` the plate's where it has no vehicle.
     """
     used = wells[(wells.left_out == "") & wells.role.isin(["sample", "vehicle"])]
-    vehicle, series = used[used.role == "vehicle"], _describe_series(used[used.role == "sample"])
+    vehicle, series = (
+        used[used.role == "vehicle"],
+        _describe_series(used[used.role == "sample"], direction),
+    )
     units = series.index.get_level_values("unit")
 
     def of_unit(values: pd.Series) -> pd.Series:
@@ -48,14 +52,15 @@ def level_series(
     uses_own = has_own & (is_off | (differ & (plate > 0)))
     is_shared = ~pd.MultiIndex.from_frame(vehicle[_SERIES]).isin(series.index)
     has_shared = units.isin(vehicle.unit[is_shared])
-    lacks = plate.isna() | (is_patchwork & ~has_own & ~has_shared)
+    side = _side_of_vehicle(series, plate, direction)
+    lacks = plate.isna() | ((is_patchwork | (side != "")) & ~has_own & ~has_shared)
 
     typical = series.start.where(series.is_flat).groupby("unit").transform("median")
     reference = plate.fillna(typical)
     # A curve that lies level, far from the rest, may as well be at its full effect throughout.
     effect = (reference / series.start) ** (1 if direction == "down" else -1)
     uses_low = lacks & series.is_flat & (series.moves | (effect < _FAR))
-    _check_vehicle_belongs(series[~lacks & ~uses_own], plate, vehicle, by, direction)
+    _check_vehicle_belongs(series.assign(side=side)[~lacks & ~uses_own], vehicle, by)
 
     if uses_own.any():
         notes.append(
@@ -86,8 +91,12 @@ def level_series(
     )
 
 
-def _describe_series(samples: pd.DataFrame) -> pd.DataFrame:
-    """Each series' signal at its `lowest` dose and its `start`, and if it `is_flat` or `moves`."""
+def _describe_series(samples: pd.DataFrame, direction: Direction) -> pd.DataFrame:
+    """Each series' signal at its `lowest` dose and at its `start`, over the few lowest.
+
+    It `is_flat` if those are level and not the plateau before a hook, and it `moves` if the top
+    doses show an effect.
+    """
     doses = samples.groupby([*_SERIES, "log10_conc"]).agg(
         signal=("signal", "median"), sd=("signal", "std"), wells=("signal", "size")
     )
@@ -97,12 +106,14 @@ def _describe_series(samples: pd.DataFrame) -> pd.DataFrame:
     noise = (low.sd / low.signal).groupby("unit").transform("median").fillna(_USUAL_NOISE)
     error = (noise * np.sqrt(2 / low.wells)).groupby(_SERIES).mean().clip(upper=_FLAT)
     is_flat = (first.last() - first.first()).abs() / start < _FLAT + 2 * error
+    top = every.tail(_LOW_DOSES).groupby(_SERIES).median().clip(lower=0)
+    left = top / start if direction == "down" else start / top
     return pd.DataFrame(
         {
             "lowest": first.first(),
             "start": start,
-            "is_flat": is_flat & (every.size() > _LOW_DOSES + 1),
-            "moves": (every.min() < start * 0.7) | (every.max() > start / 0.7),
+            "is_flat": is_flat & (every.size() > _LOW_DOSES + 1) & (left < 1 / _MOVED),
+            "moves": left < _MOVED - 2 * error,
         }
     )
 
@@ -135,24 +146,25 @@ def _units_whose_vehicles_differ(used: pd.DataFrame) -> pd.Index:
     return spread.index[(chance < 1e-3) & (spread > 0.03)]
 
 
-def _check_vehicle_belongs(
-    series: pd.DataFrame,
-    plate: pd.Series,
-    vehicle: pd.DataFrame,
-    by: list[str],
-    direction: Direction,
-) -> None:
-    """Refuse a vehicle that the compounds' level low doses contradict on every plate.
+def _side_of_vehicle(series: pd.DataFrame, plate: pd.Series, direction: Direction) -> pd.Series:
+    """Where a level start contradicts the vehicle: `beyond` it, or `short` of it; else empty.
+
+    A start beyond the vehicle is impossible. One that is short of it may be a full effect, so it
+    is only odd if the curve then moves again.
+    """
+    effect = (plate / series.start) ** (1 if direction == "down" else -1)
+    is_beyond = series.is_flat & (effect < 1 / _FAR) & (effect > 0)
+    is_short = series.is_flat & (effect > _FAR) & series.moves
+    return pd.Series(np.select([is_beyond, is_short], ["beyond", "short"], ""), series.index)
+
+
+def _check_vehicle_belongs(series: pd.DataFrame, vehicle: pd.DataFrame, by: list[str]) -> None:
+    """Refuse a vehicle that most curves contradict on every plate.
 
     On one plate among many, that is a failed plate, which QC reports.
     """
-    ratio = series.start / plate[series.index]
-    effect = 1 / ratio if direction == "down" else ratio
-    # Low doses beyond the vehicle are impossible; short of it, they need a second fall to be odd.
-    is_beyond = series.is_flat & (effect < 1 / _FAR) & (effect > 0)
-    is_short = series.is_flat & (effect > _FAR) & series.moves
-    shares = pd.DataFrame({"beyond": is_beyond, "short": is_short}).groupby("unit")
-    is_alien = (shares.beyond.mean() > 0.5) | ((shares.short.mean() > 0.5) & (shares.size() > 1))
+    beyond, short = ((series.side == side).groupby("unit") for side in ("beyond", "short"))
+    is_alien = (beyond.mean() > 0.5) | ((short.mean() > 0.5) & (short.size() > 1))
     if len(is_alien) and is_alien.all():
         unit = is_alien.index[0]
         own = vehicle[vehicle.unit == unit]

@@ -24,7 +24,9 @@ from hookfit.errors import InputError
 
 NOTE_WORDS = frozenset(["note", "notes", "comment", "comments", "remark", "remarks"])
 _PLATE_WORDS = frozenset(["plate", "plates", "barcode"])
-_NOT_THE_ASSAY_PLATE = frozenset(["source", "src", "mother", "stock", "compound", "dilution"])
+_NOT_THE_ASSAY_PLATE = frozenset(
+    ["source", "src", "mother", "stock", "compound", "dilution", "intermediate", "map", "layout"]
+)
 _POSITION_WORDS = frozenset(["well", "row", "col", "column", "index", "unnamed", "position"])
 _OCCASION_WORDS = frozenset(["date", "day", "week", "session", "passage", "batch"])
 
@@ -41,14 +43,14 @@ def unused_columns(wells: pd.DataFrame, by: list[str], options: ReadOptions) -> 
 
 
 def adopt_plate_column(wells: pd.DataFrame, by: list[str], inputs: Inputs) -> pd.DataFrame:
-    """Take a column such as "Destination Plate" as the plate, if each has its own vehicle."""
+    """Take a column such as "Destination Plate" as the plate, if it places the vehicle too."""
     used = wells[wells.left_out == ""]
     for column in unused_columns(wells, by, inputs.options) if _lacks_plates(wells, inputs) else ():
         found = set(words(column))
         if not found & _PLATE_WORDS or found & (_NOT_THE_ASSAY_PLATE | _POSITION_WORDS):
             continue
-        plates = set(used[column][used.role == "sample"])
-        if len(plates) > 1 and plates <= set(used[column][used.role == "vehicle"]) - {""}:
+        plates, of_vehicle = (set(used[column][used.role == r]) for r in ("sample", "vehicle"))
+        if len(plates) > 1 and plates & of_vehicle and "" not in plates | of_vehicle:
             inputs.notes.append(f"Took {quoted(column.removeprefix(EXTRA))} as the plate.")
             plate = (wells.plate + " " + wells[column]).str.strip().astype(object)
             return wells.assign(plate=plate).drop(columns=column)
@@ -103,8 +105,12 @@ def check_behaviour(wells: pd.DataFrame, by: list[str], inputs: Inputs) -> None:
     if not (columns := unused_columns(wells, by, inputs.options)):
         return
     used = wells[(wells.left_out == "") & wells.response.notna()]
-    vehicle = _in_blocks(used[used.role == "vehicle"], ["unit"])
     samples = used[used.role == "sample"]
+    lowest = samples.log10_conc == samples.groupby(["unit", "compound"]).log10_conc.transform("min")
+    untreated = pd.concat([used[used.role == "vehicle"], samples[lowest]])
+    untreated = untreated[["response"]].assign(
+        block=untreated.unit, is_vehicle=untreated.role == "vehicle"
+    )
     curves, compounds = (_in_blocks(samples, [*by, "compound", *run]) for run in (["run"], []))
     has_runs = bool((used.run != "").any())
     for column in columns:
@@ -116,7 +122,7 @@ def check_behaviour(wells: pd.DataFrame, by: list[str], inputs: Inputs) -> None:
             fields.insert(0, "plate")
         label = pd.Series(pd.factorize(each(used[column], name_key))[0], used.index, name="label")
 
-        mixed = controls_set_apart(split_blocks(vehicle.join(label)), _VEHICLE_SD_POINTS)
+        mixed = controls_set_apart(untreated.join(label), _VEHICLE_SD_POINTS)
         if len(mixed):
             same = used.loc[mixed.index[mixed.block == mixed.block.iloc[0]]]
             medians = same.groupby(column).signal.median()

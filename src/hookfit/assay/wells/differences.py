@@ -1,7 +1,7 @@
 """Whether wells that should be replicates differ by the value of a column.
 
 Each function takes wells with a `response`, a `label` (their value in the column), a `block` (a
-curve, or a plate's vehicle) and a `cell` (one dose of a block, numbered in order of dose).
+curve, or a plate's vehicle) and, on a curve, a `cell` (one of its doses, numbered in their order).
 """
 
 from typing import NamedTuple
@@ -104,12 +104,20 @@ def _noise(wells: pd.DataFrame, gaps: pd.DataFrame) -> float:
 
 
 def controls_set_apart(wells: pd.DataFrame, points: float) -> pd.DataFrame:
-    """The wells of the blocks whose labels differ with an SD of over `points`, beyond doubt."""
-    labels = wells.groupby(["block", "label"]).response.agg(["mean", "median", "var", "size"])
+    """The vehicle wells of plates whose labels differ with an SD of over `points`, beyond doubt.
+
+    The other `wells`, for which `is_vehicle` is false, are lowest doses. They second a lone vehicle
+    well, which could otherwise be a wild one.
+    """
+    count = wells.groupby(["block", "label"]).is_vehicle.transform("sum")
+    wells = wells[wells.is_vehicle | (count == 1)]
+    labels = wells.groupby(["block", "label"]).response.agg(["mean", "var", "size"])
     labels = labels[labels["size"] > 1]
+    vehicle = wells[wells.is_vehicle]
+    medians = vehicle.groupby(["block", "label"]).response.median()[labels.index]
     is_apart = _chance_of_labels(labels) < _CHANCE / max(wells.block.nunique(), 1)
-    is_apart &= labels["median"].groupby("block").std() > points
-    return wells[wells.block.isin(is_apart.index[is_apart])]
+    is_apart &= medians.groupby("block").std() > points
+    return vehicle[vehicle.block.isin(is_apart.index[is_apart])]
 
 
 def _chance_of_labels(labels: pd.DataFrame) -> pd.Series:
