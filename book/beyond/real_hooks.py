@@ -1,6 +1,8 @@
 """The Ivanov laboratory's hooks as curves, and how five ways of fitting them are scored."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 from itertools import product
 from typing import NamedTuple
@@ -10,12 +12,14 @@ import pandas as pd
 from scipy import stats
 
 import hookfit
+from book.common.screens import named_apart
 from hookfit import Curve, CurveFit, Settings, datasets
 from hookfit.comparison import Method, leave_doses_out
 from hookfit.design import merge_runs
 from hookfit.models.bells import fit_bell
 from hookfit.models.least_squares import fit_least_squares
 from hookfit.notebooks import unavailable
+from hookfit.notebooks.compound import full_name
 
 OURS = "hookfit"
 HOURS = (0.25, 0.5, 1.0, 2.0)
@@ -35,13 +39,27 @@ type Series = dict[Condition, list[Curve]]
 
 
 def methods(seed: int) -> dict[str, Method]:
+    """Ways to fit one curve alone."""
     return {
         OURS: partial(hookfit.fit_curve, settings=Settings(seed=seed)),
-        "Sigmoid": fit_least_squares,
-        "Sigmoid, masked": partial(fit_least_squares, mask=True),
-        "Gain-loss": partial(fit_bell, shape="gain-loss"),
-        "Mechanistic": partial(fit_bell, shape="ternary"),
+        "Sigmoid": lambda curve: fit_least_squares(_with_vehicle(curve)),
+        "Masked sigmoid": lambda curve: fit_least_squares(_with_vehicle(curve), mask=True),
+        "Gain-loss": lambda curve: fit_bell(_with_vehicle(curve), "gain-loss"),
+        "Mechanistic": lambda curve: fit_bell(_with_vehicle(curve), "ternary"),
     }
+
+
+def learning(series: Series, seed: int) -> Method:
+    """hookfit on these series, where each learns from the others of its read and replicate."""
+    screens = defaultdict(dict)
+    for condition, curves in series.items():
+        for curve in curves:
+            screens[condition.hours, curve.run][full_name(curve)] = curve
+    fits = {}
+    for screen in screens.values():
+        results = hookfit.fit(named_apart(list(screen.values())), seed=seed, jobs=1)
+        fits |= {curve: results.fits(name)[0] for name, curve in screen.items()}
+    return fits.__getitem__
 
 
 def load_wells(instead: str, seed: int) -> tuple[pd.DataFrame, bool]:
@@ -119,6 +137,11 @@ def against_ours(scores: pd.Series) -> pd.DataFrame:
     excess = by_wells.sub(by_wells[OURS], axis=0)
     margin = stats.t.ppf(0.975, len(by_wells) - 1) * excess.sem()
     return pd.DataFrame({"mean": by_wells.mean(), "excess": excess.mean(), "margin": margin})
+
+
+def _with_vehicle(curve: Curve) -> Curve:
+    """A series' one vehicle well is 0 by construction, but least squares needs it as an anchor."""
+    return replace(curve, controls=np.zeros(len(curve.response) // len(curve.doses)))
 
 
 def _read_off(method: Method, curve: Curve) -> dict[str, float]:

@@ -16,8 +16,8 @@ from hookfit.wording import Row, describe
 
 FIGURE = "hookfit_figure"
 """The output metadata that holds a figure's alt text and its copy for phones."""
-# Shown 350 pixels wide, 10-point text on this many inches is 11 pixels high.
-PHONE_INCHES, PHONE_DPI = 4.4, 170
+# Shown 350 pixels wide, 10-point text on this many inches is 10 pixels high.
+PHONE_INCHES, PHONE_DPI = 4.8, 150
 
 
 def show_figure(alt: str, *, phone_columns: int | None = None) -> None:
@@ -81,6 +81,7 @@ def _label_alone(ax: Axes, *, leftmost: bool, crowded: bool) -> None:
     ax.tick_params(labelbottom=True, labelleft=leftmost or len(siblings) == 1)
     if leftmost and not crowded and not ax.get_ylabel():
         ax.set_ylabel(max((other.get_ylabel() for other in siblings), key=len))
+    ax.xaxis.label.set_wrap(not crowded)
     if isinstance(ax.xaxis.get_major_locator(), MaxNLocator):
         ax.locator_params(axis="x", nbins=3 if crowded else 5)
     size = "small" if crowded else "medium"
