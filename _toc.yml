@@ -29,6 +29,7 @@ parts:
       - file: book/manual/input
       - file: book/manual/plates
       - file: book/manual/report
+      - file: book/manual/second-reads
       - file: book/manual/results
       - file: book/manual/ranking
       - file: book/manual/comparisons

@@ -56,7 +56,7 @@ def stops(table: pd.DataFrame) -> bool:
     return False
 
 
-def main(tables: int = 40) -> None:
+def main(tables: int = 25) -> None:
     rng, rows = np.random.default_rng(SEED), []
     for hidden, compounds, wells, cv in product(HIDDEN, (1, 12), (1, 2), (0.03, 0.08)):
         count = tables * (3 if hidden == "nothing" else 1)

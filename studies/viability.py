@@ -1,6 +1,7 @@
 """Does a viability read tell degraders from compounds that only kill?
 
-The same simulated plates are fitted with `--viability`, and from their protein read alone.
+The same simulated plates are fitted with `--viability`, again without their no-cell wells, and
+from their protein read alone.
 """
 
 import numpy as np
@@ -55,6 +56,9 @@ def main(each: int = 100, jobs: int | None = None) -> None:
     wells = read_twice(truths, rng)
     arms = {
         "with viability": hookfit.fit(wells, read="protein", viability="cells", jobs=jobs),
+        "with viability, no blanks": hookfit.fit(
+            wells[wells.compound != "no cells"], read="protein", viability="cells", jobs=jobs
+        ),
         "protein alone": hookfit.fit(wells.drop(columns="cells"), read="protein", jobs=jobs),
     }
     tables = {arm: score(results.summary, truths) for arm, results in arms.items()}

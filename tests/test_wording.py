@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hookfit.wording import describe, format_chance, format_dose, shorten
+from hookfit.wording import counting_key, describe, format_chance, format_dose, shorten
 
 NM_PER_UNIT = {"fM": 1e-6, "pM": 1e-3, "nM": 1, "µM": 1e3, "mM": 1e6, "M": 1e9}
 
@@ -53,3 +53,16 @@ def test_a_shortened_name_is_one_printable_line(text, longest):
     line = shorten(text, longest)
     assert line.isprintable()
     assert len(line) == min(len(text), longest)
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["0.25 h", "30 min", "2 h", "6h washout", "10 h", "1 day", "48 hours", "1 week"],
+        ["500 pM", "100 nM", "1 µM", "10 uM", "1 mM"],
+        ["0.125", "0,25", "0.5", "2", "10"],
+        ["BRD2", "BRD10", "hek293", "HeLa", "HeLa 2 h", "HeLa 10 h"],
+    ],
+)
+def test_labels_sort_as_people_count(labels):
+    assert sorted(reversed(labels), key=counting_key) == labels
