@@ -24,6 +24,8 @@ lint: $(READY)
 	$(RUN) mypy
 	$(RUN) lint-imports --no-cache
 	$(RUN) actionlint
+	$(RUN) npm install --silent --no-package-lock
+	$(RUN) npm run --silent lint
 
 stan: $(READY)
 	$(RUN) python .ci/compile_stan.py

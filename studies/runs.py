@@ -15,6 +15,7 @@ from hookfit.fitting import CurveFit, fit_curve
 from hookfit.fitting.calls import summarise
 from hookfit.pooling.runs import Pool
 from hookfit.screening.worker import run_row
+from hookfit.settings import RunPriors
 from hookfit.simulate import Noise, Truth, draw_truth, measure
 from hookfit.simulate.scoring import covers
 from studies.record import write_table
@@ -47,7 +48,9 @@ def score_screen(bank: Bank, shifts: np.ndarray, rng: np.random.Generator) -> li
         curves.append(Curve(str(compound), np.empty(0), np.empty(0), run=str(run)))
         rows.append(row | {"compound": str(compound), "pdc50": row["pdc50"] - shift})
         draws.append(fit.estimates | {"log10_dc50": fit.estimates["log10_dc50"] + shift})
-    pool = Pool(curves, pd.DataFrame(rows), draws.__getitem__, int(rng.integers(2**31)))
+    pool = Pool(
+        curves, pd.DataFrame(rows), draws.__getitem__, int(rng.integers(2**31)), RunPriors()
+    )
     scores = []
     for compound, (truth, _) in enumerate(chosen[:SCORED]):
         row = summarise(pool[str(compound)])

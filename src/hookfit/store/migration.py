@@ -13,6 +13,7 @@ import numpy as np
 from hookfit.flags import Flag, as_flag, flags_to_json
 from hookfit.models.base import Draws
 from hookfit.store.archive import read_stored
+from hookfit.wording import format_dose
 
 _NOISE = frozendict(
     mu_prior=(0.0, 0.1),
@@ -111,7 +112,7 @@ def record(index: dict[str, Any], path: Path) -> dict[str, Any]:
     names = ("compound", "direction", "group", "run", "flags")
     curves = dict(zip(names, zip(*index["curves"], strict=True), strict=True))
     direction = curves["direction"][0]
-    curves["flags"] = tuple(_flags(sentences, direction) for sentences in curves["flags"])
+    curves["flags"] = tuple(_flags(sentences, direction=direction) for sentences in curves["flags"])
     for name in ("log10_conc", "response", "controls"):
         values, ends = read_stored(path, name, f"{name}_ends")
         curves[name] = tuple(np.split(values, ends[:-1]))
@@ -128,7 +129,11 @@ def record(index: dict[str, Any], path: Path) -> dict[str, Any]:
         columns = changed[name]["table"]
         # Sentences were joined by semicolons, which their brackets may also hold.
         each = (re.split(r"; (?![^()]*\))", joined) for joined in columns["flags"])
-        columns["flag_data"] = [_flags(sentences, direction) for sentences in each]
+        peaks = map(format_dose, columns["conc_at_dmax_nm"])  # for the advice on a hook
+        columns["flag_data"] = [
+            _flags(sentences, direction=direction, dose=dose)
+            for sentences, dose in zip(each, peaks, strict=True)
+        ]
     return index | changed
 
 
@@ -143,11 +148,11 @@ def _table(value: Any, path: Path) -> Any:
     return {"table": table, "dtypes": {}}
 
 
-def _flags(sentences: list[str], direction: str) -> str:
-    return flags_to_json(_flag(sentence, direction) for sentence in sentences if sentence)
+def _flags(sentences: list[str], **known: str) -> str:
+    return flags_to_json(_flag(sentence, known) for sentence in sentences if sentence)
 
 
-def _flag(sentence: str, direction: str) -> Flag:
+def _flag(sentence: str, known: dict[str, str]) -> Flag:
     """The flag that a sentence stood for; any other is kept as a note."""
     for kind, pattern in _SENTENCES.items():
         if found := re.fullmatch(rf"(?:run (?P<runs>.*?): )?{pattern}", sentence):
@@ -155,5 +160,5 @@ def _flag(sentence: str, direction: str) -> Flag:
             runs = named.pop("runs")
             figures = {k: float(v) if k in _NUMBERS else v for k, v in named.items()}
             figures["dose"] = "the dose at Dmax"  # which the advice on a hook names
-            return Flag(kind, runs.split(", ") if runs else (), direction=direction, **figures)
+            return Flag(kind, runs.split(", ") if runs else (), **known | figures)
     return as_flag(sentence)
