@@ -77,7 +77,7 @@ def selectivity(screen: ScreenView) -> Section:
                     screen.depth: estimate(row, "dmax"),
                     f"{screen.potency} fold": _fold(versus, "fold"),
                     f"{screen.depth} change": _change(versus),
-                    "Curves": Cell(button, kind="picture"),
+                    "Curves": Cell(button if compared[1:] else "", kind="action"),
                 }
             )
     return section(

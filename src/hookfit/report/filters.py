@@ -8,7 +8,7 @@ from hookfit.report.markup import pack_json
 from hookfit.report.view import ScreenView
 from hookfit.wording import Row, qualifier
 
-_LONGEST_MENU, _LONGEST_CHOICE = 60, 40
+_LONGEST_MENU, _LONGEST_CHOICE = 60, 24
 
 
 class Facet(NamedTuple):

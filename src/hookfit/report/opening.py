@@ -134,6 +134,8 @@ def overview(screen: ScreenView) -> Section:
     """What was screened, who leads each group, and the troubles with the whole screen."""
     results = screen.results
     sizes = [count(results.summary["compound"].nunique(), "compound")]
+    if (batches := screen.summary["compound"].nunique()) > results.summary["compound"].nunique():
+        sizes[0] += f" in {batches:,} batches"
     if screen.by:
         columns = " and ".join(screen.by).replace("_", " ")
         sizes.append(f"{count(len(screen.groups), 'group')} by {columns}")

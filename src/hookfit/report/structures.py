@@ -19,7 +19,8 @@ def structure(annotations: Row) -> str:
     with rdBase.BlockLogs():
         if (molecule := Chem.MolFromSmiles(smiles)) is None:
             return ""
-        drawer = rdMolDraw2D.MolDraw2DSVG(400, 170)
+        drawer = rdMolDraw2D.MolDraw2DSVG(400, 150)
+        drawer.drawOptions().fixedBondLength = 26  # or a small molecule would fill the frame
         rdMolDraw2D.PrepareAndDrawMolecule(drawer, molecule)
     drawer.FinishDrawing()
     return svg_address(drawer.GetDrawingText())

@@ -26,8 +26,8 @@ export function makeSortable(element) {
     lengthMenu: [10, 25, 100, 500],
     columns: [...element.tHead.rows[0].cells].map((heading) => ({
       type: heading.matches(".number") ? "estimate" : "words",
-      orderable: !heading.matches(".picture"),
-      searchable: !heading.matches(".picture"),
+      orderable: !heading.matches(".picture, .action"),
+      searchable: !heading.matches(".picture, .action"),
     })),
     language: {
       info: "_START_ to _END_ of _TOTAL_",
