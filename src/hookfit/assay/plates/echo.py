@@ -35,6 +35,8 @@ def dosed_wells(
     transfers["origin"] = each(transfers.from_plate, name_key) + "\t" + from_well
     transfers = _with_contents(transfers.assign(left_out=_failures(transfers)), inputs)
     transfers = transfers[each(transfers.plate, lambda n: not n or name_key(n) in plates, bool)]
+    if transfers.lacks_dose.any():
+        raise _no_doses(transfers[transfers.lacks_dose], "Destination Concentration")
 
     described = []
     for number, (sheet, _) in enumerate(reports):
@@ -74,17 +76,11 @@ def _with_contents(transfers: pd.DataFrame, inputs: Inputs) -> pd.DataFrame:
     is_dose &= each(transfers.unit, lambda unit: key(unit) not in ("%", "percent"), bool)
     is_dose |= ~is_named_solvent & each(transfers.concentration, _has_own_unit, bool)
     if not is_dose.any():
-        lacks = (
-            "Destination Concentration" if name.any() else "Sample ID or Destination Concentration"
-        )
-        raise InputError(
-            f"{transfers.source.iloc[0]}: no transfer in the Echo report has a {lacks}. Export the "
-            "report as CSV with Sample ID, Destination Concentration and Destination "
-            "Concentration Units, or give a plate map instead."
-        )
+        raise _no_doses(transfers, "Destination Concentration" if name.any() else "Sample ID")
     is_solvent = is_named_solvent | (~is_dose & _is_from_solvent(transfers, name, is_dose))
 
     # A control goes by its source well if its name is missing, or is also that of a sample.
+    is_named = (name != "") & ~is_named_solvent
     is_control = ~is_dose & ~is_solvent
     source = (transfers.from_plate + " " + transfers.from_well).str.strip().to_numpy()
     is_unclear = each(name, {"", *name[is_dose]}.__contains__, bool) & (source != "")
@@ -95,10 +91,19 @@ def _with_contents(transfers: pd.DataFrame, inputs: Inputs) -> pd.DataFrame:
         compound=np.where(is_solvent & ~is_named_solvent, "", name),
         concentration=transfers.concentration.where(is_dose, ""),
         unit=transfers.unit.where(is_dose, ""),
+        lacks_dose=is_named & ~has_role & ~transfers.has_doses & (transfers.left_out == ""),
         role=np.where(is_solvent, "vehicle", ""),
         left_out=transfers.left_out.mask(
             is_control & ~has_role & (transfers.left_out == ""), _UNKNOWN_CONTROL
         ),
+    )
+
+
+def _no_doses(transfers: pd.DataFrame, lacks: str) -> InputError:
+    return InputError(
+        f"{transfers.source.iloc[0]}: the Echo report gives no {lacks}. Export the report as CSV "
+        "with Sample ID, Destination Concentration and Destination Concentration Units, or give a "
+        "plate map instead."
     )
 
 

@@ -49,9 +49,10 @@ def read_transfers(sheet: Sheet, inputs: Inputs) -> pd.DataFrame | None:
             block[field] = filled(len(rows))
             for index in present:
                 block[field] = np.where(block[field] == "", cells[rows, index], block[field])
+        has_doses = _COLUMNS["concentration"][0] in headers
         is_exception = top > 0 and "exceptions" in map(key, cells[top - 1])
         block["status"][is_exception & (block["status"] == "")] = "listed as an exception"
-        blocks.append(pd.DataFrame(block, dtype=object))
+        blocks.append(pd.DataFrame(block, dtype=object).assign(has_doses=has_doses))
     transfers = pd.concat(blocks, ignore_index=True)
     wells = well_names(transfers.well.to_numpy())
     # A footer's text can fall under any column, but has no plate or volume beside it.

@@ -10,7 +10,7 @@ import pytest
 from hookfit.assay import read
 from hookfit.errors import InputError
 
-ECHO = Path(__file__).parent / "echo-run"
+ECHO = Path(__file__).parents[1] / "echo-run"
 BOOKS = sorted(ECHO.glob("*.xlsx"))
 
 
