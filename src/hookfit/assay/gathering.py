@@ -25,6 +25,8 @@ from hookfit.assay.tables.roles import EXTRA, UNNAMED
 from hookfit.assay.tables.sheets import read_sheet
 from hookfit.errors import InputError
 
+_NOT_NAMED = ": --sheet does not name it"
+
 
 def gather(sources: list[Source], inputs: Inputs) -> pd.DataFrame:
     """Every well as its files describe it, with a row for each `read` and `time_h`."""
@@ -89,7 +91,7 @@ def _each_sheet(
     for sheet in sheets:
         try:
             if is_narrowed and not inputs.is_chosen(sheet):
-                raise NoTableError(f"{sheet.label}: --sheet does not name it")
+                raise NoTableError(f"{sheet.label}{_NOT_NAMED}")
             if sheet.kind == "hidden" and not is_narrowed:
                 raise NoTableError(f"{sheet.label}: it is hidden, and --sheet does not name it")
             if not len(sheet.cells):
@@ -99,7 +101,8 @@ def _each_sheet(
         except NoTableError as problem:
             problems.append(f"{problem}.")
     if not found:
-        raise InputError(" ".join(problems[:5]) or "An input holds no table.")
+        causes = [problem for problem in problems if not problem.endswith(f"{_NOT_NAMED}.")]
+        raise InputError(" ".join(causes[:5]) or "An input holds no table.")
     inputs.notes += [f"Skipped {problem}" for problem in problems]
     return found
 

@@ -143,16 +143,11 @@ def _at_time(wells: pd.DataFrame, time: str, inputs: Inputs) -> pd.DataFrame:
 def _check_one_read(wells: pd.DataFrame) -> None:
     for plate, reads in _reads_by_plate(wells).items():
         if len(reads) > 1:
-            is_numbered = any(re.search(r"#\d+$", read) for read in reads)
+            titled = ' If they are different plates, put "Plate: NAME" above each.' if plate else ""
             raise InputError(
                 f"{wells.source[wells.plate == plate].iloc[0].partition(', row ')[0]}: there are "
                 f"{len(reads)} reads{_of(plate)}: {some(reads, 12)}. Choose the response, as in "
-                f"--read {quoted(reads[-1])}, or fit each with --by read."
-                + (
-                    ' If they are different plates, put "Plate: NAME" above each.'
-                    if is_numbered
-                    else ""
-                )
+                f"--read {quoted(reads[-1])}, or fit each with --by read.{titled}"
             )
 
 

@@ -15,10 +15,10 @@ from hookfit.assay.plates.grids import Grid
 from hookfit.assay.plates.times import to_hours
 
 _TITLE = re.compile(
-    r"(?i)(?:\d+\. )?(results? for|calculated results|raw data|label:|chromatic:).*"
+    r"(?i)(?:\d+\. )?(results? for|calculated results|raw data|label:|name (?!of )|chromatic:).*"
 )
 _WAVELENGTH = re.compile(r"(?i)(wavelength|ex|em|excitation|emission|filter)s?: *\S.*")
-_SETTING = re.compile(r"[A-Za-z][\w .\[\]]*(: .*|:)")
+_SETTING = re.compile(r"[A-Za-z][\w .°\[\]]*(: .*|:)|Temperature.*")
 _ELAPSED = re.compile(r"(?i)(time ?[\[(]\w+[\])]):? *(.*)")
 _FEWEST_UNCOUNTED_CYCLES = 5
 """Fewer grids with a time for a title may be separate plates, each lysed at its own time."""
@@ -36,7 +36,8 @@ def name_reads(sheet: Sheet, grids: list[Grid]) -> None:
         for grid in together:
             if not grid.read:
                 is_beside = len({other.title for other in together[:2]}) > 1
-                grid.read = _name(grid, [] if is_beside else lines, table)
+                name = re.sub(r"^\d+\. ", "", _name(grid, [] if is_beside else lines, table))
+                grid.read = name or ("unlabelled numbers" if grid.is_derived else "")
             if math.isnan(grid.time_h):
                 is_cycle = names_a_cycle(grid.read)
                 name, own_h = split_time(grid.read) if is_cycle else (grid.read, math.nan)
@@ -62,24 +63,26 @@ def _blocks(sheet: Sheet, grids: list[Grid]) -> Iterator[tuple[Cells, list[Grid]
 
 
 def _name(grid: Grid, lines: list[str], table: dict[str, str]) -> str:
-    """The nearest line that is plainly a read's title; else the nearest that is nothing else."""
+    """The text that is most plainly the read's title, and of those the nearest."""
     nearby = list(filter(None, grid.captions)) or lines[-1:]
-    if titles := [text for text in (*nearby[:1], *lines[::-1]) if _TITLE.fullmatch(text)]:
-        return re.sub(r"^\d+\. ", "", titles[0])
-    if table.get("Formula"):
-        return f"Calculated results: {table['Formula']}"
-    if table.get("Label"):
-        return " ".join([table["Label"], *re.findall(r"De=(\d\w+)", table.get("Measinfo", ""))])
-    if table:
-        return ""
-    free = [
-        text
-        for text in nearby
-        if not (_SETTING.fullmatch(text) or barcodes_in([[text]]) or text in grid.barcodes)
-        and (not names_a_cycle(text) or split_time(text)[0])
-    ]
+    titles = [text for text in (*nearby[:1], *lines[::-1]) if _TITLE.fullmatch(text)]
+    if table and not titles:
+        if table.get("Formula"):
+            return f"Calculated results: {table['Formula']}"
+        detector = re.findall(r"De=(\d\w+)", table.get("Measinfo", ""))
+        return " ".join([table.get("Label", ""), *detector]).strip()
+    if titles and (table or titles[0] in nearby):
+        return titles[0]
+    free = [text for text in nearby if _may_name_a_read(text) and text not in grid.barcodes]
+    # Text that shares its line is more often a setting or its value.
+    alone = [text for text in free if all(text == line or text not in line for line in lines[-2:])]
     wavelengths = [line for line in lines[-3:] if _WAVELENGTH.fullmatch(line)]
-    return re.sub(r"^\d+\. ", "", ", ".join(free[:1] + wavelengths))
+    return ", ".join((alone or titles or free)[:1] + wavelengths)
+
+
+def _may_name_a_read(text: str) -> bool:
+    is_only_a_cycle = names_a_cycle(text) and not split_time(text)[0]
+    return not (_SETTING.fullmatch(text) or barcodes_in([[text]]) or is_only_a_cycle)
 
 
 def _cycle_time(lines: list[str], before: float = math.nan) -> float:

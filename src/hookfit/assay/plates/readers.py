@@ -49,7 +49,8 @@ def read_plates(
     }
     seen: dict[bytes, str] = {}
     for plate, wells in readings.items():
-        twin = seen.setdefault(wells.signal.to_numpy().tobytes(), plate)
+        in_order = wells.sort_values(["well", "signal"]).signal
+        twin = seen.setdefault(in_order.to_numpy().tobytes(), plate)
         if twin != plate and wells.signal.nunique() > 10:
             raise InputError(
                 f"{plates[plate][0].sheet.label}: plates {some([twin, plate])} have the very same "
