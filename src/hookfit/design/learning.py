@@ -20,10 +20,12 @@ _OUTLIER_POINTS, _OUTLIER_SDS = 25.0, 3.5
 _UNMOVED_POINTS = 2.0
 
 
-def sample_fits(screen: Results, rows: pd.DataFrame, seed: int) -> list[CurveFit]:
+def sample_fits(
+    screen: Results, rows: pd.DataFrame, seed: int, most: int = _MOST_COMPOUNDS
+) -> list[CurveFit]:
     """The fits behind these rows of the summary, or behind a random sample if they are many."""
     rows = rows[rows["runs"] > 0].sort_values([*screen.by, "compound"])
-    rows = rows.sample(min(len(rows), _MOST_COMPOUNDS), random_state=np.random.default_rng(seed))
+    rows = rows.sample(min(len(rows), most), random_state=np.random.default_rng(seed))
     return [
         fit
         for row in rows.to_dict("records")

@@ -17,6 +17,8 @@ lazy from hookfit.results.results import Results
 DOUBT = 0.05
 """A place in the top k is settled when its probability is within this of 0 or 1."""
 
+_NOISE_FROM = 40
+"""Compounds. The choice of doses hardly depends on the finer parts of the noise."""
 _COLUMNS = (
     *("compound", "status", "rank", "p_top", "reason"),
     *("top_nm", "dilution", "doses_nm", "gain_bits", "best_doses_nm", "best_gain_bits"),
@@ -118,7 +120,7 @@ def plan_retest(
         failed += int((summary["status"] == "failed").sum())
         if names.empty:
             continue
-        noise = learn_noise(sample_fits(screen, summary, screen.settings.seed))
+        noise = learn_noise(sample_fits(screen, summary, screen.settings.seed, _NOISE_FROM))
         for name, row in summary.set_index("compound").loc[names[:limit]].iterrows():
             fits = screen.fits(name, **group)
             below = (doses + 1) // 2 if row["dc50_qualifier"] == "<" and alpha > 0 else 0

@@ -10,11 +10,16 @@ from typing import Any
 from urllib.parse import quote
 
 from markupsafe import Markup
+from matplotlib import rc_context
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import TightLayoutEngine
 
 from hookfit.plots.style import in_style, set_title
 from hookfit.report.markup import render
+
+_DPI = 300
 
 
 @contextmanager
@@ -28,7 +33,7 @@ def drawing() -> Iterator[None]:
 
 def one_plot(title: str, plot: Callable[..., Axes], content: object, **options: Any) -> Figure:
     """A figure of a size whose text is still legible on half of a slide."""
-    figure = Figure(figsize=(5.6, 4.0))
+    figure = Figure(figsize=(5.6, 4.0), layout=TightLayoutEngine(pad=0.4))
     ax = figure.add_subplot()
     set_title(ax, title)
     plot(content, ax=ax, **options)
@@ -42,13 +47,20 @@ def file_stem(*parts: str) -> str:
 
 def slide(figure: Figure, folder: str | Path, stem: str, alt: str) -> Markup:
     """The figure with buttons that save it. Given a `folder`, it is also written there."""
+    # It is laid out once: a figure that has a layout engine is drawn twice for each file.
+    FigureCanvasAgg(figure)
+    figure.set_dpi(_DPI)
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
     svg = io.StringIO()
-    figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
+    with rc_context({"figure.constrained_layout.use": False}):
+        figure.set_layout_engine(None)
+        if folder:
+            Path(folder).mkdir(parents=True, exist_ok=True)
+            figure.savefig(Path(folder, f"{stem}.png"), dpi=_DPI, pil_kwargs={"compress_level": 2})
+        figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
     if folder:
-        Path(folder).mkdir(parents=True, exist_ok=True)
         Path(folder, f"{stem}.svg").write_text(svg.getvalue(), encoding="utf-8")
-        figure.set_layout_engine("none")  # it is laid out now, which is half of the work
-        figure.savefig(Path(folder, f"{stem}.png"), dpi=300, pil_kwargs={"compress_level": 3})
     return render("slide.html", address=svg_address(svg.getvalue()), stem=stem, alt=alt)
 
 
