@@ -155,7 +155,7 @@ KINDS = frozendict(
     kills=Kind(
         "kills cells",
         "also kills cells ({loss})",
-        "Cells that need the target die because it works: compare a line that does not need it.",
+        "That is expected if the cells need the target. Compare a line that does not.",
     ),
     too_few_cells=Kind(
         "too few cells",

@@ -60,3 +60,10 @@ def test_a_killer_that_leaves_too_few_doses_to_fit():
     wells = pd.read_csv(PLATE).query("compound in ['TOX-1', 'DMSO']")
     wells = wells[~wells.concentration_nM.between(0.1, 10)]
     assert hookfit.fit(wells, viability="CTF", jobs=1).summary.status.tolist() == ["toxic"]
+
+
+def test_a_degrader_that_leaves_too_few_doses_is_not_called_toxic():
+    wells = pd.read_csv(PLATE).query("compound in ['DEGTOX', 'DMSO']")
+    wells = wells[~wells.concentration_nM.between(0.1, 200)]
+    (row,) = hookfit.fit(wells, viability="CTF", jobs=1).summary.itertuples()
+    assert (row.status, row.flags.startswith("also kills cells")) == ("failed", True)

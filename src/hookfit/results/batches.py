@@ -29,7 +29,7 @@ def batch_flags(
     batches: dict[str, dict[str, str]] = defaultdict(dict)
     for name, (parent, batch) in batch_of.items():
         batches[parent][name] = batch or "not given"
-    flags = {}
+    flags: dict[str, list[Flag]] = {}
     for names in batches.values():
         as_runs = [{**rows[name], "run": batch} for name, batch in names.items()]
         found = disagreements(as_runs, direction)

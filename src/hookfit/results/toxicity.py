@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hookfit.flags import Flag, flags_from_json, flags_to_json
+from hookfit.curves import Curve
+from hookfit.flags import Flag, as_flag, flags_from_json, flags_to_json
 from hookfit.results.summary import FLAG_DATA
 from hookfit.store.record import ScreenRecord
 from hookfit.wording import ESTIMATES, Row, describe, format_number, qualifier
@@ -17,6 +18,8 @@ CC50 = ("cc50_qualifier", "cc50_nm", "cc50_nm_lo", "cc50_nm_hi")
 """The dose that kills half of the cells, which is the viability curve's absolute DC50."""
 COLUMNS = (*CC50, "margin_qualifier", "margin")
 _HALF_GONE = ESTIMATES["abs_dc50"].columns
+_CLEAR = 1.5
+"""Times the threshold, for a loss that one dose can show without a fit."""
 _SIDES = frozendict({"<": -1, "": 0, ">": 1})
 
 
@@ -24,8 +27,10 @@ def with_toxicity(record: ScreenRecord, cells: ScreenRecord) -> ScreenRecord:
     """The record with `cells` as a part, and with what they show in its tables."""
     keys = ["compound", *dict(record.curves[0].group)]
     tops = [10 ** (curve.doses[-1] + 9) if len(curve.doses) else np.nan for curve in cells.curves]
-    runs = cells.runs.assign(top_nm=tops)
-    summary = cells.summary.join(runs.groupby(keys).top_nm.max(), on=keys)
+    died = [_only_died(curve, record.settings.threshold) for curve in record.curves]
+    runs = cells.runs.assign(top_nm=tops, only_died=died)
+    over_runs = runs.groupby(keys).agg({"top_nm": "max", "only_died": "all"})
+    summary = cells.summary.join(over_runs, on=keys)
     judged = _judge(record.runs, runs, [*keys, "run"])
     # Pooling goes by each run's status, and reads `toxic` as it does `inactive`.
     judged["status"] = judged.status.where(record.runs.status == "inactive", record.runs.status)
@@ -35,6 +40,13 @@ def with_toxicity(record: ScreenRecord, cells: ScreenRecord) -> ScreenRecord:
         summary=_judge(record.summary, summary, keys),
         parts=record.parts | {VIABILITY: cells},
     )
+
+
+def _only_died(curve: Curve, threshold: float) -> bool:
+    """Whether cells ran out, with no clear loss of signal at the last dose that had enough."""
+    ran_out = any(as_flag(flag).kind == "too_few_cells" for flag in curve.flags)
+    loss = -curve.orientation * curve.dose_medians[-1] if len(curve.doses) else 0.0
+    return ran_out and loss < _CLEAR * threshold
 
 
 def _judge(table: pd.DataFrame, cells: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
@@ -49,8 +61,7 @@ def _judged(row: dict[Any, Any], cells: dict[Any, Any]) -> dict[Any, Any]:
     if cells["status"] == "inactive":
         row |= {"cc50_qualifier": ">", "cc50_nm": cells["top_nm"]}
     kills = cells["status"] == "active"
-    # With too few cells left to fit, there is no sign that it does anything but kill.
-    if kills and (row["status"] == "failed" or row["p_active"] < 0.5):
+    if kills and (cells["only_died"] if row["status"] == "failed" else row["p_active"] < 0.5):
         row["status"] = "toxic"
         for estimate in ESTIMATES.values():
             if estimate.needs_effect:

@@ -39,8 +39,8 @@ def draw_toxicology(
 ) -> Toxicology:
     """A compound of one of KINDS. A degrader that kills does so at `margins` times its DC50."""
     onset, depth = rng.uniform(-8.5, -7.3), rng.uniform(55, 95)
-    fall = hill(depth * (kind not in ("killer", "inert")), onset, rng.uniform(0.9, 1.4))
-    hook = hill(rng.choice([0, 0, 0.4]), -5.3)
+    fall = hill(0 if kind in ("killer", "inert") else depth, onset, rng.uniform(0.9, 1.4))
+    hook = hill(float(rng.choice([0, 0, 0.4])), -5.3)
     protein = Truth(kind, lambda dose: fall(dose) * (1 - hook(dose)), **_TESTED)
     if kind == "essential target":
         return Toxicology(kind, protein, lambda dose: 0.7 * protein.effect(dose))
@@ -68,7 +68,9 @@ def read_twice(
         left, alive = 1 - truth.protein.effect(log10_conc) / 100, 1 - truth.death(log10_conc) / 100
         contents = [
             (column, name, *well)
-            for column, well in enumerate(zip(DOSES_NM, left, alive, strict=True), 3 + 10 * (place % 2))
+            for column, well in enumerate(
+                zip(DOSES_NM, left, alive, strict=True), 3 + 10 * (place % 2)
+            )
         ]
         if place % 2 == 0:
             contents += [(column, "DMSO", 0.0, 1.0, 1.0) for column in (1, 2, 23)]

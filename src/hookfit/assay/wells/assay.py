@@ -136,7 +136,7 @@ class Assay:
                 why = ", ".join(sorted(set(reasons[rows]))[:3])
                 flags[number].append(Flag("no_wells", reasons=why))
             plates = frozenset(unit[used].tolist())
-            pooled = [] if plates in shared else _pool(vehicle_on, plates)
+            pooled = _pool(vehicle_on, frozenset() if plates in shared else plates)
             curve = Curve(
                 compound,
                 log10_conc[used],
