@@ -44,7 +44,8 @@ def time_course_rows(
         groups = table.groupby(list(assay.by)) if assay.by else [((), table)]
         return {group: members.index for group, members in groups}
 
-    rows, wells_of, rates_of = {}, by_group(wells), by_group(rates)
+    rows: dict[int, dict[str, Any]] = {}
+    wells_of, rates_of = by_group(wells), by_group(rates)
     for group, members in by_group(summary).items():
         own_rates = rates.loc[rates_of.get(group, [])].to_dict("records")
         added = _group_rows(

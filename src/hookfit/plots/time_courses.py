@@ -93,7 +93,7 @@ def plot_rates(course: TimeCourse, *, ax: Axes | None = None) -> Axes:
         rates = course.rate_scale * curve.response
         ax.scatter(curve.log10_conc, rates, 14, COLOURS["wells"], alpha=0.8, linewidths=0, zorder=3)
     (rate, _), (dose, _) = (describe(course.summary, name) for name in ("rate", "rate50"))
-    ax.set_title(f"At most {rate}; half at {dose}" if dose else "", fontsize="medium")
+    ax.set_title(f"Greatest rate {rate}" + (f", half at {dose}" if dose else ""), fontsize="medium")
     ax.set_ylim(bottom=0)
     dose_axis(ax)
     ax.locator_params(axis="x", nbins=5)

@@ -1,7 +1,7 @@
 """How fast each compound acts and how long that lasts, with its traces."""
 
 import gc
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from matplotlib.figure import Figure
@@ -68,7 +68,7 @@ def _anchor(screen: ScreenView, row: Row) -> str:
     return anchor_of([("traces", row["compound"]), *screen.group_of(row).items()])
 
 
-def _cards(screen: ScreenView, rows: list[Row], folder: str | Path) -> Iterator[Card]:
+def _cards(screen: ScreenView, rows: Sequence[Row], folder: str | Path) -> Iterator[Card]:
     for place, row in enumerate(rows, 1):
         course = screen.results.time_course(row["compound"], **screen.group_of(row))
         title = " · ".join(course.title)

@@ -64,7 +64,7 @@ class Degrader:
 
     def remaining(self, dose_nm: Array, hours: Array, vigour: Array | float = 1.0) -> Array:
         """The signal left (dose, time), as a share of vehicle. `vigour` scales the rate."""
-        steps = np.arange(0, max(hours.max(), 0) + 2 * _STEP_H, _STEP_H)
+        steps = np.arange(0, hours.max(initial=0) + 2 * _STEP_H, _STEP_H)
         entered = 1 - np.exp(-_STEP_H / self.uptake_h) if self.uptake_h else 1.0
         inside, protein = np.zeros(len(dose_nm)), np.ones((len(steps), len(dose_nm)))
         for step, now in enumerate(steps[:-1]):

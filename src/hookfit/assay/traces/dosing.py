@@ -19,20 +19,31 @@ def hidden_delay(samples: pd.DataFrame) -> tuple[float, bool]:
 
     Readers label their first read 0, however late it came. By then a well has moved by its `rate`
     times the delay, while its cells are unrelated to its rate, so the delay is the slope of `head`
-    (how far, in logs, it starts from vehicle) on `rate`. Each compound has a level of its own and
-    the doses a trend, because cells may vary by row and by column.
+    (how far, in logs, it starts from vehicle) on `rate`.
     """
     columns = samples[["head", "rate", "log10_conc"]]
+    head, rate, _ = (columns - columns.mean()).to_numpy().T
+    delay, error = _slope(head, rate)
+    # Cells may vary by row and by column. Allowing each compound a level and the doses a trend
+    # doubles the error, so it is done only where it changes the answer by more than chance would.
     head, rate, dose = (columns - columns.groupby(samples.compound).transform("mean")).to_numpy().T
-    kept = np.ones(len(head), bool)
-    for _ in range(2):  # the second time without wells that have hardly any cells
-        slopes = np.linalg.lstsq(np.column_stack([rate, dose])[kept], head[kept])[0]
-        misfit = np.abs(head - slopes[0] * rate - slopes[1] * dose)
-        scatter = SD_OF_MAD * np.median(misfit)
+    head, rate = (x - dose * np.linalg.lstsq(dose[:, None], x)[0] for x in (head, rate))
+    wary, wary_error = _slope(head, rate)
+    if (wary - delay) ** 2 > _CLEAR**2 * abs(wary_error**2 - error**2):
+        delay, error = wary, wary_error
+    return delay, delay > _CLEAR * error
+
+
+def _slope(y: Array, x: Array) -> tuple[float, float]:
+    """Of a line through 0, with its standard error. Wild points are left out."""
+    kept = np.ones(len(y), bool)
+    for _ in range(2):
+        spread = max(float(x[kept] @ x[kept]), 1e-12)
+        slope = float(x[kept] @ y[kept]) / spread
+        misfit = np.abs(y - slope * x)
+        scatter = SD_OF_MAD * float(np.median(misfit))
         kept = misfit <= 4 * scatter
-    apart_from_dose = rate - dose * np.linalg.lstsq(dose[:, None], rate)[0]
-    is_clear = slopes[0] * np.linalg.norm(apart_from_dose) > _CLEAR * scatter
-    return float(slopes[0]), bool(is_clear)
+    return slope, scatter / spread**0.5
 
 
 def had_acted(samples: pd.DataFrame, cells: float) -> Array:

@@ -1,5 +1,7 @@
 """Find wells that were read at several times, and set their reads apart from what they hold."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -31,7 +33,7 @@ def find_times(wells: pd.DataFrame, inputs: Inputs) -> pd.DataFrame:
         is_time = is_time_header(header) or _TIME_WORDS.intersection(words(header)[:1])
         is_open = column.startswith(EXTRA) and is_time and key(header) not in set_aside
         if is_open and placed.groupby([*by, *_PLACE])[column].nunique().gt(1).any():
-            found[column] = each(wells[column], lambda text, h=header: to_hours(text, h), float)
+            found[column] = each(wells[column], partial(to_hours, header=header), float)
     if not found:
         return wells
     column = max(found, key=lambda name: np.isfinite(found[name]).sum())

@@ -26,7 +26,6 @@ _LAG_PRIOR = (0.7, 0.075, 0.075, 0.075, 0.075)
 _REMAINDERS = np.geomspace(0.004, 4, 7)
 """The size of h, as a share of the well's own change."""
 _SPEED_SD = 0.35
-_LEARNING_ROUNDS = 10
 _WAVES = 10
 _KEPT = 12
 _POINTS = 240
@@ -60,15 +59,15 @@ def _terms(hours: Array, last: float, speed: float, lag: float) -> Array:
     """Columns for `start`, `change`, the gaps in the grid of λ and τ, and the waves of h."""
     hours = hours.clip(0)
     approach = _approach(hours, speed, lag)
-    faster = _approach(hours, speed * _SPEED_STEP**0.3, lag) - approach
+    # The first and second differences of w in log λ, and its first in τ, reach between the nodes.
+    faster, slower = (_approach(hours, speed * _SPEED_STEP**step, lag) for step in (0.4, -0.4))
     later = _approach(hours, speed, lag * 1.3) - approach
+    gaps = [(faster - slower) / 2, (faster + slower) / 2 - approach, later]
     # Sines whose size falls with the square of their order add up to a cubic spline's prior.
     order = np.arange(_WAVES) + 0.5
     place = np.log1p(3 * hours / last) / np.log(4) / 1.25
     waves = np.sin(np.pi * np.outer(place, order)) / (2 * order) ** 2
-    return np.column_stack(
-        [np.ones(len(hours)), approach, faster, later, approach[:, None] * waves]
-    )
+    return np.column_stack([np.ones(len(hours)), approach, *gaps, approach[:, None] * waves])
 
 
 def smooth_traces(shares: Shares, families: np.ndarray, cells: float, sign: int) -> Smooth:
@@ -86,9 +85,9 @@ def smooth_traces(shares: Shares, families: np.ndarray, cells: float, sign: int)
         size = np.maximum(size, np.abs(shares.level - 1).max(axis=1) - 2 * cells)
 
     # Prior SDs (well, remainder, term). Scaled by them, every coefficient is a standard normal.
-    spread = np.ones((len(size), len(_REMAINDERS), 4 + _WAVES)) * size[:, None, None]
-    spread[..., 4:] *= _REMAINDERS[:, None]
-    evidence = np.empty((len(size), len(shapes), len(_REMAINDERS)))
+    spread = np.ones((len(size), len(_REMAINDERS), 5 + _WAVES)) * size[:, None, None]
+    spread[..., -_WAVES:] *= _REMAINDERS[:, None]
+    evidence: Array = np.empty((len(size), len(shapes), len(_REMAINDERS)))
     coefficients = np.empty((*evidence.shape, spread.shape[-1]))
     changes = np.nan_to_num(shares.reads - 1)
     for index, shape in enumerate(shapes):
@@ -100,10 +99,11 @@ def smooth_traces(shares: Shares, families: np.ndarray, cells: float, sign: int)
             terms, changes, shares.weights, priors
         )
     evidence = evidence.reshape(len(size), len(speeds), len(_LAGS), len(_REMAINDERS))
+    evidence += np.log(_LAG_PRIOR)[:, None]
     for family in np.unique(families):
         members = families == family
         is_strong = members & (size >= 0.7 * np.quantile(size[members], 0.9))
-        evidence[members] += _shape_prior(evidence[is_strong], np.log(speeds))
+        evidence[members] += _speed_prior(evidence[is_strong], np.log(speeds))[:, None, None]
     chosen = _representatives(evidence.reshape(len(size), -1))
 
     fine = last * np.linspace(0, 1, _POINTS) ** 2
@@ -125,21 +125,14 @@ def smooth_traces(shares: Shares, families: np.ndarray, cells: float, sign: int)
     )
 
 
-def _shape_prior(strong: Array, log_speeds: Array) -> Array:
-    """A compound's log prior (speed, lag, 1), from the evidence of its wells that move most.
+def _speed_prior(strong: Array, log_speeds: Array) -> Array:
+    """A compound's log prior on speed, from the evidence of its wells that move most.
 
-    Its wells have much the same lag, and the weak ones are hardly faster than the strong ones,
-    whatever one noisy read may say.
+    Its weak doses are hardly faster than its strong ones, whatever one noisy read may say.
     """
-    likelihood = np.exp(strong - strong.max(axis=(1, 2, 3), keepdims=True)).sum(axis=3)
-    lags = np.array(_LAG_PRIOR)
-    for _ in range(_LEARNING_ROUNDS):
-        posterior = likelihood * lags
-        posterior /= posterior.sum(axis=(1, 2), keepdims=True)
-        lags = (posterior.sum(axis=(0, 1)) + np.multiply(_LAG_PRIOR, 0.5)) / (len(strong) + 0.5)
-    limit = np.quantile(posterior.sum(axis=2) @ log_speeds, 0.75) + np.log(_SPEED_STEP)
-    too_fast = (log_speeds - limit).clip(0) / _SPEED_SD
-    return (np.log(lags) - too_fast[:, None] ** 2 / 2)[..., None]
+    weights = np.exp(strong - strong.max(axis=(1, 2, 3), keepdims=True)).sum(axis=(2, 3))
+    limit = np.quantile(weights @ log_speeds / weights.sum(axis=1), 0.75) + np.log(_SPEED_STEP)
+    return -(((log_speeds - limit).clip(0) / _SPEED_SD) ** 2) / 2
 
 
 def _regress(terms: Array, values: Array, weights: Array, spread: Array) -> tuple[Array, Array]:
