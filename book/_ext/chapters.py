@@ -20,12 +20,12 @@ ROOT = Path(__file__).resolve().parents[2]
 sys.path[:0] = [str(ROOT / "src"), str(ROOT)]
 
 from chapter_cache import Chapter  # noqa: E402
+from layout import banners  # noqa: E402
 
 from book.common.display import FIGURE, picture  # noqa: E402
 from book.page import MATHJAX  # noqa: E402
 from hookfit.errors import HookfitError  # noqa: E402
 from hookfit.notebooks.execution import default_parameters  # noqa: E402
-from hookfit.notebooks.pages import banners  # noqa: E402
 
 logger = getLogger(__name__)
 _chapters: dict[str, Chapter] = {}
@@ -109,7 +109,7 @@ def _finish(app: Sphinx, error: Exception | None) -> None:
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
-    app.setup_extension("hookfit.notebooks.pages")
+    app.setup_extension("layout")
     app.add_config_value("chapter_parameters", {}, "")
     app.connect("builder-inited", _run_chapters)
     app.connect("source-read", _insert_outputs)

@@ -8,12 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from markdown_it.common.utils import escapeHtml
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from hookfit import examples
 from hookfit.errors import InputError
 from hookfit.notebooks import NotebookError, as_text, one_compound, prose, run_notebook
-from hookfit.notebooks.pages import lay_out
 from hookfit.notebooks.parameters import check_parameters, read_parameters
 
 DEFAULTS = {"reference": "", "alpha": 0.5, "seed": 1, "full": False, "by": []}
@@ -42,14 +41,14 @@ def test_plain_papermill_refuses_a_misspelt_parameter(notebook, tmp_path):
     assert "no parameter 'dta'. Did you mean 'data'?" in result.stderr
 
 
-def test_a_run_becomes_a_page_with_its_banner_first_and_its_parameters_last(notebook, tmp_path):
+def test_a_run_shows_its_banner_and_ends_with_its_parameters(notebook, tmp_path):
+    (data := tmp_path / "wells.csv").touch()
     output = tmp_path / "new {x}" / "out.ipynb"
-    run_notebook(notebook, output, {"seed": 4})
-    page = lay_out(nbformat.read(output, as_version=4))
-    assert page.cells[0].source.index("All of it.") < page.cells[0].source.index("Introduction.")
-    assert all("hide-input" in c.metadata.tags for c in page.cells if c.cell_type == "code")
-    assert as_text("seed = 4") in page.cells[-1].source
-    assert "numpy" in page.cells[-1].source
+    run_notebook(notebook, output, {"seed": 4, "data": str(data)})
+    *_, notice, last = (cell.get("outputs") for cell in nbformat.read(output, as_version=4).cells)
+    assert notice[0].metadata[prose.BANNER]["text"] == "All of it."
+    assert as_text("data = 'wells.csv', seed = 4") in last[0].data["text/markdown"]
+    assert "numpy" in last[0].data["text/markdown"]
 
 
 def test_a_failing_cell_is_named(notebook, tmp_path):
@@ -94,13 +93,6 @@ def test_a_template_keeps_its_own_markup_and_shows_its_values_as_typed(pieces):
         """)
     expected = f"<p>{escapeHtml(name)} is <em>-0.2</em> and {escapeHtml(repr(name))}</p>\n"
     assert MarkdownIt().render(shown[0]) == expected
-
-
-def test_a_page_drops_the_compilers_notice_but_no_other_message():
-    texts = ["Compiling paper.stan, once.\n", "Compiling hill.stan.\nRuntimeWarning: overflow\n"]
-    outputs = [new_output("stream", name="stderr", text=text) for text in texts]
-    (cell,) = lay_out(new_notebook(cells=[new_code_cell("fit()", outputs=outputs)])).cells
-    assert [output.text for output in cell.outputs] == ["RuntimeWarning: overflow\n"]
 
 
 def test_without_the_authors_data_a_chapter_says_so_and_simulates(tmp_path, monkeypatch):
