@@ -10,12 +10,14 @@ import pandas as pd
 import hookfit
 from hookfit.curves import Array, Curve
 from hookfit.simulate import HIGHEST, LOWEST, Effect, Noise, Truth, draw_truth, hill, measure
+from hookfit.simulate.plates import CHEMISTRIES, Bench, draw_truths, measure_plates
 from hookfit.wording import ENDS, ESTIMATES
 from studies.record import write_table
 
 SEED = 1
 CURVES = 100
 """Of each kind, with one well a dose and as many with two."""
+PLATES = 12
 SOUND = ("sigmoid", "steep", "full hook", "partial hook", "still falling", "weak", "flat")
 EXPECTED = ("hook", "still growing", "below the lowest dose")
 """The labels of the flags that hooks and bounds get, which are no fault of a curve."""
@@ -125,7 +127,7 @@ def statements(rows: pd.DataFrame) -> pd.DataFrame:
     found = []
     for row in rows[rows.status == "active"].to_dict("records"):
         for name, true in row["true"].items():
-            if row[f"{name}_qualifier"] == "=" and row["kind"].startswith(("nearly", "unfinished")):
+            if row[f"{name}_qualifier"] == "=" and name in ("dc50", "dmax"):
                 continue  # its interval is for what the doses tested reach, not for the plateau
             value, low, high = (row[ESTIMATES[name].column + end] for end in ENDS)
             if name == "dc90" and np.isclose(high, 10 ** (HIGHEST + 9), rtol=0.01):
@@ -136,6 +138,25 @@ def statements(rows: pd.DataFrame) -> pd.DataFrame:
                 found.append({"estimate": name, "form": form, "true": 100 * holds[qualifier]})
     by = pd.DataFrame(found).groupby(["estimate", "form"]).true
     return by.agg(curves="size", true="mean").reset_index()
+
+
+def plates(count: int, seed: int) -> pd.DataFrame:
+    """Runs of simulated 384-well plates: the percent that fail QC, and of curves with a flag."""
+    benches = [(f"clean, {family}", family, Bench()) for family in CHEMISTRIES]
+    benches += [(f"gradient of {g:+.0%}", "PROTACs", Bench(gradient=g)) for g in (0.15, -0.15)]
+    rows = []
+    for name, family, bench in benches:
+        rng = np.random.default_rng([seed, *name.encode()])
+        truths = draw_truths(family, 16 * count, rng)
+        wells = measure_plates([truth.effect for truth in truths], bench, rng)
+        results = hookfit.fit(wells, response="signal", seed=seed, jobs=1)
+        assert results.assay
+        flagged = [any(flag.label not in EXPECTED for flag in flags) for flags in results.flags]
+        failed = results.assay.qc.status == "fail"
+        rows.append(
+            {"plates": name, "failed": 100 * failed.mean(), "flagged": 100 * np.mean(flagged)}
+        )
+    return pd.DataFrame(rows)
 
 
 def simulate(curves: int, seed: int) -> pd.DataFrame:
@@ -150,3 +171,4 @@ def main() -> None:
     rows = simulate(CURVES, SEED)
     write_table("artefacts", calls(rows), seed=SEED, curves=CURVES)
     write_table("artefacts-bounds", statements(rows), seed=SEED, curves=CURVES)
+    write_table("artefacts-plates", plates(PLATES, SEED), seed=SEED, plates=PLATES)

@@ -104,10 +104,8 @@ def worst_misfit(evidence: Evidence, at_doses: Array) -> tuple[int, float] | Non
     gaps = np.minimum(lowest - at_doses, 0) + np.maximum(highest - at_doses, 0)
     scales = evidence.scale(np.minimum(at_doses, evidence.levels))
     # A well that is only a bound agrees with any curve beyond it.
-    sides = (
-        np.bincount(evidence.curve.dose_index, evidence.curve.bound) * evidence.curve.orientation
-    )
-    gaps[sides * gaps < 0] = 0
+    curve = evidence.curve
+    gaps[np.bincount(curve.dose_index, curve.orientation * curve.bound) * gaps < 0] = 0
     least = np.maximum(LEAST_MISFIT * scales, 3 * evidence.errors)
     sides = np.sign(gaps) * (np.abs(gaps) > least)
     counted = (evidence.counts > 1) & (np.abs(gaps) > 1.3 * least)

@@ -53,14 +53,13 @@ def _qualifier(censor: np.ndarray) -> str:
     return ">" if _share(censor > 0) > 0.5 else "="
 
 
-def _columns(estimate: Estimate, draws: Draws) -> dict[str, Any]:
+def _columns(estimate: Estimate, draws: Draws, quantiles: list[float]) -> dict[str, Any]:
+    median, low, high, quartile = map(estimate.from_draws, quantiles)
     qualifier = [_qualifier(draws[estimate.censor])] if estimate.may_be_bound else []
     # What an unfinished curve has reached is itself uncertain, and its median is too often above
     # the truth to serve as a bound on it.
-    is_unfinished = qualifier == [">"] and estimate.name in ("dc50", "dmax")
-    shares = (0.25 if is_unfinished else 0.5, 0.025, 0.975)
-    values = map(estimate.from_draws, np.quantile(draws[estimate.draws], shares).tolist())
-    return dict(zip(estimate.columns, [*qualifier, *values], strict=True))
+    value = quartile if qualifier == [">"] and estimate.name in ("dc50", "dmax") else median
+    return dict(zip(estimate.columns, [*qualifier, value, low, high], strict=True))
 
 
 def _empty(estimate: Estimate) -> dict[str, Any]:
@@ -71,10 +70,18 @@ def summarise(draws: Draws, threshold: float = 20.0) -> dict[str, Any]:
     """One row of medians and 95% intervals. An inactive curve has no doses to report."""
     status, p_active = call_activity(draws, threshold)
     row: dict[str, Any] = {"status": status, "p_active": p_active}
+    # Draws that an earlier version stored lack the estimates added since.
+    known = [
+        estimate
+        for estimate in ESTIMATES.values()
+        if estimate.draws in draws and not (estimate.needs_effect and status == "inactive")
+    ]
+    # Sorting first is several times quicker than letting NumPy partition.
+    ordered = np.sort([draws[estimate.draws].ravel() for estimate in known], axis=1)
+    quantiles = np.quantile(ordered, [0.5, 0.025, 0.975, 0.25], axis=1).T.tolist()
+    found = dict(zip(known, quantiles, strict=True))
     for estimate in ESTIMATES.values():
-        # Draws that an earlier version stored lack the estimates added since.
-        is_known = estimate.draws in draws and not (estimate.needs_effect and status == "inactive")
-        row |= _columns(estimate, draws) if is_known else _empty(estimate)
+        row |= _columns(estimate, draws, found[estimate]) if estimate in found else _empty(estimate)
     if row["abs_dc50_qualifier"] == ">":  # no dose removes half
         row |= _empty(ESTIMATES["window"])
     for end, opposite in zip(ENDS, ("", "_hi", "_lo"), strict=True):

@@ -31,10 +31,10 @@ _COUNT = len(READINGS)
 
 BENCHMARK_RESPONSE = 10.0
 """Points by which a curve has left its baseline at the point of departure."""
-FALLING_SHARE = 0.2
+FALLING_SHARE = 0.25
 """A curve that ends at its lowest value is still falling if it adds this share of its effect a log.
 
-A Hill curve of slope 1 that has come a share f of its way adds ln(10)·(1 − f), so f is under 91%.
+A Hill curve of slope 1 that has come a share f of its way adds ln(10)·(1 − f), so f is under 89%.
 """
 SPENT = 5.0
 """Percent of the signal below which a curve has nowhere left to fall."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hookfit.curves import Array
-from hookfit.fitting.calls import window_of
+from hookfit.fitting.calls import HOOK_POINTS, window_of
 from hookfit.fitting.evidence import Evidence
 
 LEAST_PHASE = 0.15
@@ -43,36 +43,37 @@ def moves_wrong_way(evidence: Evidence, threshold: float) -> bool:
 def end_of_hook(evidence: Evidence, fitted: Array, threshold: float) -> int | None:
     """Where a curve falls, rebounds and then falls again: the dose at the top of that rebound.
 
-    The wells must show it, and the `fitted` fall at each dose must have followed the first phase.
+    `fitted` is the fall at each dose. It must have followed the first phase, but the rebound may
+    show in it or only in the wells.
     """
+    window = float(window_of(fitted.max()))
+    before, after = np.maximum.accumulate(fitted), np.maximum.accumulate(fitted[::-1])[::-1]
+    is_hook = (before >= threshold) & (before - fitted >= HOOK_POINTS / 100 * window)
+    is_hook &= (after > before) & (after - fitted >= LEAST_PHASE * window)
+    if is_hook.any():
+        return int(np.where(is_hook, fitted, np.inf).argmin())
+    tops = [top for top in range(2, len(fitted) - 1) if before[top] >= threshold]
+    tops = [top for top in tops if _wells_turn_at(top, evidence, fitted, threshold)]
+    return max(tops, key=lambda top: evidence.levels[top], default=None)
+
+
+def _wells_turn_at(top: int, evidence: Evidence, fitted: Array, threshold: float) -> bool:
+    """Whether the wells fall before this dose, rebound to it and fall after it, beyond noise."""
     levels, errors, (lowest, highest) = evidence.levels, evidence.errors, evidence.seconded
     least = LEAST_PHASE * window_of(-levels.min())
-
-    def exceeds(gap: float, one: int, other: int) -> bool:
-        return gap > max(least, _ERRORS * np.hypot(errors[one], errors[other]))
-
-    found, largest = None, 0.0
-    for top in range(2, len(levels) - 1):
-        first, second = int(lowest[:top].argmin()), top + 1 + int(levels[top + 1 :].argmin())
-        rebound = levels[top] - levels[first]
-        if not (
-            exceeds(rebound, first, top) and exceeds(levels[top] - levels[second], top, second)
-        ):
-            continue
-        if fitted[first] < threshold or highest[top] - max(lowest[first], levels[second]) < least:
-            continue
-        # With one well a dose, a neighbour must share in both the first fall and the rebound.
-        beside = [dose for dose in (first - 1, first + 1) if 0 <= dose < top]
-        has_fallen = lowest[first] < -max(threshold, _ERRORS * errors[first]) and (
-            evidence.counts[first] > 1 or levels[beside].min() < levels[first] / 2
-        )
-        before, after = levels[[top - 1, top + 1]] - levels[first]
-        has_rebounded = max(before, after) > rebound / 3 or (
-            evidence.counts[top] > 1 and highest[top] - levels[first] > 1.5 * least
-        )
-        if has_fallen and has_rebounded and rebound > largest:
-            found, largest = top, rebound
-    return found
+    first, second = int(levels[:top].argmin()), top + 1 + int(levels[top + 1 :].argmin())
+    rebound, fall = (
+        (levels[top] - levels[bottom]) / np.hypot(errors[top], errors[bottom])
+        for bottom in (first, second)
+    )
+    if fall < _ERRORS or (rebound < _ERRORS and fitted[first] - fitted[top] < least):
+        return False
+    if fitted[first] < threshold or highest[top] - max(lowest[first], levels[second]) < least:
+        return False
+    # One stray well is no rebound: a neighbour must share in it, or the dose's replicates.
+    beside = levels[[top - 1, top + 1]].max() - levels[first]
+    is_replicated = evidence.counts[top] > 1 and highest[top] - levels[first] > 1.5 * least
+    return bool(is_replicated or beside > (levels[top] - levels[first]) / 3)
 
 
 def first_of_two_phases(grid: Array, fall: Array) -> Phase | None:

@@ -39,12 +39,15 @@ class Review:
         self.flags: list[Flag] = []
         self._use(*drawn)
         self._check_shape(rng)
-        if self._status != "inactive":
-            self._check_phases()
-            self._check_artefacts()
-            self._respect_bounded_wells()
-        zeros = np.zeros(len(self._curves))
-        self.estimates = {"artefact": zeros, "seconded_effect": zeros} | self.estimates
+        if self._status == "inactive":
+            # It may yet be ranked at a lower threshold.
+            self._note_seconded_effect()
+            self.estimates["artefact"] = np.zeros(len(self._curves))
+            return
+        self._check_phases()
+        self._note_seconded_effect()
+        self._check_artefacts()
+        self._respect_bounded_wells()
 
     def _use(self, grid: Array, curves: Array, baselines: Array) -> None:
         """Read the estimates off these curves from now on."""
@@ -104,11 +107,16 @@ class Review:
         if points and top is None and self._status == "active":
             self._flag("lone_rebound", points=points)
 
+    def _note_seconded_effect(self) -> None:
+        """Keep what the wells show without the strongest, in percent of the assay's window."""
+        evidence, deepest = self._evidence, int(self._at_doses.argmin())
+        is_level = artefacts.is_equally_dim(evidence, self._typical, self._effect)
+        points = 0.0 if is_level else artefacts.seconded_effect(evidence, self._baseline, deepest)
+        share = 100 * points / window_of(self._effect)
+        self.estimates["seconded_effect"] = np.full(len(self._curves), share)
+
     def _check_artefacts(self) -> None:
         evidence, count = self._evidence, len(self._curves)
-        deepest = int(self._at_doses.argmin())
-        seconded = artefacts.seconded_effect(evidence, self._baseline, deepest)
-        self.estimates["seconded_effect"] = np.full(count, 100 * seconded / window_of(self._effect))
         is_impossible = artefacts.is_impossible(evidence, self._typical)
         is_dim = artefacts.is_equally_dim(evidence, self._typical, self._effect)
         # A hook stops at vehicle. One that passes it may be the only thing that the compound does.
@@ -123,7 +131,7 @@ class Review:
         elif only_reverses:
             self._flag("no_onset", percent=abs(float(self._typical[0])))
         elif self._effect >= self._threshold and rests_on_one_well(self.estimates, self._threshold):
-            self._flag("one_well", dose=_dose(self._curve.doses[deepest]))
+            self._flag("one_well", dose=_dose(self._curve.doses[self._at_doses.argmin()]))
         elif self._curve.no_signal is None and artefacts.passes_floor(evidence, self._typical):
             self._flag("past_control")
 
