@@ -56,3 +56,9 @@ def test_fractions_and_percentages_give_the_same(lab, scale, sign, dmax, whole):
     table = lab.table(lab.series("A", dmax=dmax, gain=1), lab.vehicle(1))
     table["signal"] = whole * sign * (table.signal - 1)
     lab.check(*read(table, response=scale).curves(), dmax=dmax)
+
+
+@pytest.mark.parametrize("header", ["LN-229 signal", "LN229 RLU", "Catalog signal", "analog value"])
+def test_headers_that_only_look_like_logarithms(lab, header):
+    table = lab.table(lab.series("A"), lab.vehicle()).rename(columns={"signal": header})
+    lab.check(*read(table, columns={"response": header}).curves())

@@ -42,12 +42,12 @@ def curves_set_apart(wells: pd.DataFrame, tolerance: Tolerance) -> pd.DataFrame:
     """
     gaps = _gaps(wells, tolerance.gain)
     series = gaps.groupby(["block", "label"])
-    near = pd.concat([series.gap.shift(step) for step in (-1, 0, 1)], axis=1)
+    near = pd.Series(np.median([series.gap.shift(step) for step in (-1, 0, 1)], axis=0))
     doses, count = series.gap.transform("size"), series.wells.transform("sum")
     # A label with a dose or two has no stretch: each of its wells must stand off on one side.
     nearest = np.maximum(series.low.transform("min"), -series.high.transform("max")).clip(lower=0)
     is_short = doses < _STRETCH
-    gap = near.median(axis=1, skipna=False).abs().mask(is_short, nearest.where(count > 1))
+    gap = near.abs().mask(is_short, nearest.where(count > 1))
     error = _noise(wells, gaps) * np.sqrt(gaps.variance / doses.clip(upper=_STRETCH))
     is_apart = (gap > np.maximum(tolerance.points, _ERRORS * error)) & (
         doses >= tolerance.least_doses

@@ -11,7 +11,8 @@ from hookfit.assay.options import LOGARITHMS
 from hookfit.assay.wells.scales import hint_of, levels_of
 from hookfit.errors import InputError
 
-_LOG = re.compile(r"(?i)(?<![a-z])(ln|log[ _]?(?:2|10|₂|₁₀)?)(?:fc|ratio|fold|(?![a-z\d]))")
+# LN-229 is a cell line, and a column may be headed by its name.
+_LOG = re.compile(r"(?i)(?<![a-z])(ln|log[ _]?(?:2|10|₂|₁₀)?)(?:fc|ratio|fold|(?![a-z]|[ _-]?\d))")
 _SUBSCRIPTS = str.maketrans("₀₁₂", "012", " _")
 _LARGEST_LOG10 = 15
 _LARGEST_FRACTION = 2
