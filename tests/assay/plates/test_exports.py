@@ -201,6 +201,14 @@ def test_rows_that_lost_their_blank_lines_are_not_guessed(bench, readings, simul
         readings(bench.text("p.txt", "\n".join(filter(str.strip, lines))))
 
 
+def test_a_stray_blank_line_does_not_shift_a_bare_plate(bench, readings, simulated):
+    lines = (simulated / "envision-bare.csv").read_text().splitlines()
+    expected = readings(simulated / "envision-bare.csv")[["well", "signal"]]
+    for at in (3, 5):
+        path = bench.text("p.csv", "\n".join([*lines[:at], "", *lines[at:]]))
+        pd.testing.assert_frame_equal(readings(path)[["well", "signal"]], expected)
+
+
 def test_dated_repeats_are_a_time_course(bench, readings):
     dates = {0: "04/01/2027 23:00", 0.5: "04/01/2027 23:30", 26: "06/01/2027 01:00"}
     header = ["Plate", "Repeat", "Barcode", "Measurement date"]

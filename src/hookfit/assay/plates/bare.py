@@ -33,7 +33,8 @@ def find_bare(sheet: Sheet, used: Mask, inputs: Inputs) -> list[Grid]:
     is_labelled = has_values & (is_text.sum(axis=1) == 1)
     is_timed = is_labelled & is_text[:, 0] & np.isfinite(each(label, to_hours, float))
     is_lettered = is_labelled & each(label, ROW_INDEX.__contains__, bool)
-    is_bare = has_values & ~is_text.any(axis=1)
+    starts_with_value = is_value[np.arange(len(cells)), is_filled.argmax(axis=1)]
+    is_bare = starts_with_value & (5 * is_text.sum(axis=1) < is_value.sum(axis=1))
 
     lines, grids = line_numbers(sheet), []
     is_envision = bool((sheet.cells[:, 0] == "Plate information").any())
@@ -70,6 +71,8 @@ def _by_line(sheet: Sheet, rows: Rows, columns: Rows, lines: Rows) -> Grid | Non
     room = lines[rows[-1] + 1] - start if rows[-1] + 1 < len(lines) else None
     for height, width in SHAPES.values():
         fits = plate_rows[0] >= 0 and plate_rows[-1] < height and columns[-1] < width
+        if room is None and columns[-1] < width and not fits:
+            break  # with no line after the plate, nothing vouches for a larger one
         if fits and (room is None or height <= room <= height + 3):
             placed = dict(zip(plate_rows.tolist(), rows.tolist(), strict=True))
             return grid_at(sheet, int(rows[0]), placed, 0, np.arange(columns[-1] + 1))

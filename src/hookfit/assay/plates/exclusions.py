@@ -40,7 +40,8 @@ def exclude_wells(wells: pd.DataFrame, source: Source, inputs: Inputs) -> pd.Dat
     on_plate = defaultdict(list)
     for index, plate in enumerate(each(wells.plate, name_key)):
         on_plate[plate].append(index)
-    plates, by_barcode = wells.plate.to_numpy(), defaultdict(list)
+    plates = wells.plate.to_numpy()
+    by_barcode: dict[str, list[int]] = defaultdict(list)
     for plate in on_plate:
         by_barcode[barcode_of(plate)] += on_plate[plate]
     read_from = each(wells.source, file_of) if files else plates

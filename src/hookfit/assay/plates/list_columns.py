@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -83,7 +84,8 @@ def _columns_of_numbers(block: WellList, inputs: Inputs) -> tuple[list[int], lis
         column for field in ("plate", "well", "row", "column") for column in fields.get(field, [])
     }
     labels.update(block.headed(_NAMES_READ))
-    measured, aside = [], []
+    measured: list[int] = []
+    aside: list[int] = []
     for column in range(block.sheet.cells.shape[1]):
         header, texts = block.header(column), block.column(column)
         if column in labels or key(header) in ignored or not is_mostly(texts, is_reading):
@@ -153,7 +155,7 @@ def _by_cycle(block: WellList, table: pd.DataFrame, measured: list[int]) -> pd.D
     counters = [column for column in counters if len(set(block.column(column))) > 1]
     for column in range(block.sheet.cells.shape[1]):
         if _is_clock(header := block.header(column)):
-            hours = each(block.column(column), lambda text, h=header: to_hours(text, h), float)
+            hours = each(block.column(column), partial(to_hours, header=header), float)
             timed = table.assign(time_h=hours)
             if counters:  # each well has its own moment within a cycle
                 cycles = [table.plate, block.column(counters[0])]

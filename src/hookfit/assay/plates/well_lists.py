@@ -51,7 +51,7 @@ def _wells(sheet: Sheet, headers: dict[int, Fields], is_well: Mask, used: Mask) 
         # Gen5 has a "Well ID" of sample names beside its "Well".
         if holding := [c for c in fields.get("well", []) if is_well[top + 1 : stop, c].any()]:
             fields["well"] = holding
-        at = {
+        at: dict[str, int] = {
             field: only_column(field, fields[field], sheet.cells[top].tolist(), sheet.place(top))
             for field in ("well", "row", "column")
             if field in fields
