@@ -68,6 +68,11 @@ def test_a_report_with_no_doses_says_what_to_export(dosed, report):
         dosed(report)
 
 
+def test_a_report_with_no_transfers(dosed, bench):
+    with pytest.raises(InputError, match="lists no transfers"):
+        dosed(bench.text("empty.csv", "[DETAILS]\nDestination Well,Sample ID\n"))
+
+
 def test_a_report_with_no_doses_is_not_hidden_by_one_that_has_them(dosed):
     with pytest.raises(InputError, match="Destination Concentration"):
         dosed("echo-ok.csv", "echo-no-concentration.csv")

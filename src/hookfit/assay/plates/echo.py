@@ -30,6 +30,8 @@ def dosed_wells(
     """
     parts = [transfers.assign(report=number) for number, (_, transfers) in enumerate(reports)]
     transfers = pd.concat(parts, ignore_index=True)
+    if transfers.empty:
+        raise InputError(f"{reports[0][0].label} lists no transfers. Export the report again.")
     from_well = well_names(transfers.from_well.to_numpy())
     transfers["target"] = each(transfers.plate, name_key) + "\t" + transfers.well.to_numpy()
     transfers["origin"] = each(transfers.from_plate, name_key) + "\t" + from_well
