@@ -6,6 +6,7 @@ import shlex
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
@@ -42,7 +43,7 @@ def assays_of(page, bench, monkeypatch):
     return assays
 
 
-@pytest.mark.parametrize(("page", "examples"), [("input.md", 6), ("plates.md", 5)])
+@pytest.mark.parametrize(("page", "examples"), [("input.md", 7), ("plates.md", 5)])
 def test_every_example_holds_the_same_wells(bench, monkeypatch, page, examples):
     assays = assays_of(page, bench, monkeypatch)
     assert len(assays) == examples
@@ -80,3 +81,9 @@ def test_public_data(bench, monkeypatch, public_data):
     for name, cause in (("x_error_y_sdn", "means"), ("comma_decimal", "not an XY table")):
         with pytest.raises(InputError, match=cause):
             read(public_data / "prism" / f"{name}.pzfx", unit="uM")
+
+
+def test_the_advice_for_pandas_keeps_names(bench):
+    (line,) = re.findall(r"pd\.read_csv\(.*", (MANUAL / "input.md").read_text(encoding="utf-8"))
+    bench.text("bret.csv", "compound,donor\nNA,1\n007,2\n")
+    assert eval(line, {"pd": pd}).compound.tolist() == ["NA", "007"]

@@ -1,6 +1,7 @@
 """Tell where a table's header is, and which way its doses run."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -31,7 +32,9 @@ def find_shape(sheet: Sheet, inputs: Inputs) -> Shape | None:
         fields = find_fields(sheet.cells[top].tolist(), inputs)
         column = fields["concentration"][0]
         is_plain = across is None or top < across or "response" in fields
-        if is_plain or is_series(doses_under(sheet, top, column)):
+        # Under the corner of a row of doses come names, whatever table may follow those.
+        has_names = top == across and not any(map(is_dose, sheet.cells[top + 1 : top + 3, column]))
+        if is_plain or (not has_names and is_series(doses_under(sheet, top, column))):
             return Shape(top, column)
     if across is not None:
         return Shape(across)
@@ -114,7 +117,8 @@ def _dose_row(sheet: Sheet) -> int | None:
         doses = [cells[index] for index in at]
         if is_first and (is_plain or (is_header and is_series(doses))):
             return row
-        if is_labelled and is_dilution(doses):
+        # Another table may follow on the same row.
+        if is_labelled and is_dilution(list(takewhile(is_dose, cells[at[0] :]))):
             return row
         is_first = False
     return None

@@ -1,5 +1,6 @@
 """Find where one table ends and the next begins beneath it."""
 
+import re
 from collections.abc import Iterator
 
 from hookfit.assay.cells.files import Inputs
@@ -12,6 +13,8 @@ from hookfit.assay.tables.headers import field_of, find_fields, is_summary
 from hookfit.assay.tables.roles import NOTHING, role_of_dose
 from hookfit.assay.tables.shapes import Shape, find_shape, is_dilution, is_series
 from hookfit.assay.tables.units import is_unit, unit_in
+
+_LABEL = re.compile(r"(?i)conc|dose|compound$|sample$")  # a quick first look, for long tables
 
 
 def stacked(sheet: Sheet, inputs: Inputs) -> Iterator[Sheet]:
@@ -45,9 +48,8 @@ def _end(sheet: Sheet, shape: Shape, inputs: Inputs) -> int:
         if shape.dose_column is None:
             is_header = _heads_rows(sheet, row, header)
         elif is_dose(sheet.cells[row, shape.dose_column]):
-            is_header = _follows_a_break(sheet, row) and _is_labelled_doses(
-                sheet.cells[row].tolist()
-            )
+            may_be = _LABEL.match(sheet.cells[row, 0]) or _follows_a_break(sheet, row)
+            is_header = bool(may_be) and _is_labelled_doses(sheet.cells[row].tolist())
         else:
             is_header = _heads_columns(
                 sheet.cells[row].tolist(), header, shape.dose_column, has_names
