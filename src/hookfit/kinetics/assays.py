@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy.interpolate import PchipInterpolator
+lazy from scipy import interpolate
 
 from hookfit.assay import Assay
 from hookfit.errors import InputError
@@ -51,9 +51,13 @@ def assay_at(assay: Assay, hours: float) -> Assay:
         smoothed = own.pivot(index="trace", columns="time_h", values="smoothed")
         times = smoothed.columns.to_numpy(float)
         if len(times) and _was_read(times, hours):
-            level = PchipInterpolator(times, smoothed, axis=1)(np.clip(hours, times[0], times[-1]))
+            hours_read = np.clip(hours, times[0], times[-1])
+            level = interpolate.pchip_interpolate(times, smoothed, hours_read, axis=1)
             levels.append(pd.Series(level, smoothed.index))
     response = wells.trace.map(pd.concat(levels) if levels else {}).astype(float)
+    # A correction that a well was given as a whole, as for the cells that died, builds up in time.
+    correction = ((100 + wells.response) / wells.signal).where(lambda c: c.between(0.01, 100), 1)
+    response = (100 + response) * correction ** min(hours / assay.traces.time_h.max(), 1) - 100
     # A well that went out of range is a bound only once it is near its deepest.
     bound = wells.bound.where((response - wells.response).abs() < 0.05 * wells.response.abs(), 0)
     return _with_response(assay, response, f"not read at {hours:g} h", bound)

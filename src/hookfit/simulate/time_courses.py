@@ -92,6 +92,7 @@ class LiveCells:
         read_noise: The spread of one read, to which counting photons adds.
         drift: How far a well has wandered from its neighbours by the last read.
         dispensing: The spread of the dose that a well receives.
+        dilution: The spread of each step of a serial dilution, which both replicates share.
         vigour: The spread of the rate of degradation between wells.
     """
 
@@ -104,6 +105,7 @@ class LiveCells:
     read_noise: float = 0.02
     drift: float = 0.03
     dispensing: float = 0.05
+    dilution: float = 0.0
     vigour: float = 0.03
 
     @property
@@ -132,7 +134,11 @@ def simulate_plate(
 
     rows = []
     for letter, (name, degrader) in zip(_ROWS[: len(degraders)], degraders.items(), strict=True):
-        left = degrader.remaining(doses * scatter(cells.dispensing), hours, scatter(cells.vigour))
+        given = doses * scatter(cells.dispensing)
+        if cells.dilution:
+            steps = np.append(0, rng.normal(0, cells.dilution, len(DOSES_NM) - 1))
+            given[doses > 0] *= np.tile(np.exp(steps.cumsum()), 2)
+        left = degrader.remaining(given, hours, scatter(cells.vigour))
         wander = rng.normal(0, cells.drift / np.sqrt(cells.reads), shape).cumsum(axis=1)
         light = 200_000 * scatter(cells.cells)[:, None] * np.exp(wander - cells.fading * hours)
         signal = rng.poisson(light * left * np.exp(rng.normal(0, cells.read_noise, shape)))
@@ -170,6 +176,10 @@ class TrueCourse:
     def at(self, hours: float) -> tuple[float, float]:
         """DC50 (nM) and Dmax at one time."""
         return self._half_and_most(100 * (1 - self.left[:, np.abs(self.hours - hours).argmin()]))
+
+    def hook(self) -> float:
+        """Points of Dmax that the top dose falls short by, at its own deepest."""
+        return float(100 * (self.left[-1].min() - self.left.min()))
 
     def rate(self) -> tuple[float, float]:
         """The dose (nM) for half of the greatest rate, and that rate an hour, over 15 minutes."""
