@@ -89,3 +89,41 @@ def test_intervals_are_95_percent_and_censored_draws_count():
     assert found == pytest.approx([10**0.05, 10, 10**1.95, 7.05], rel=1e-3)
     row = summary_of(hill(80, -11), hill(80, -11), hill(80, -8))
     assert (row["dc50_qualifier"], row["dc50_nm"]) == ("<", pytest.approx(0.1))
+
+
+@given(dmax=st.floats(92, 100), log10_dc50=st.floats(-8.5, -7.8), slope=st.floats(1.2, 3))
+def test_the_slope_dc90_and_window_of_a_hill_curve(dmax, log10_dc50, slope):
+    found = read(hill(dmax, log10_dc50, slope))
+    half, most = (log10_dc50 + np.log10(level / (dmax - level)) / slope for level in (50, 90))
+    assert (found["hill_slope"], found["hill_slope_censor"]) == (pytest.approx(slope, rel=0.01), 0)
+    assert (found["log10_dc90"], found["dc90_censor"]) == (pytest.approx(most, abs=1e-3), 0)
+    assert found["log10_window"] == pytest.approx(GRID[-1] - half, abs=1e-3)
+    assert found["window_censor"] == 1
+
+
+def test_a_hook_closes_the_window_and_a_weak_compound_has_none():
+    effect = ternary(80, -7.2, 0.3, 1.0)
+    row = summary_of(effect)
+    width = 2 * (-7.2 - dose_with(effect, 50, -7.2))  # the bell is symmetric
+    assert (row["window_qualifier"], row["window"]) == ("=", pytest.approx(10**width, rel=0.01))
+    assert (row["dc90_qualifier"], row["dc90_nm"]) == (">", pytest.approx(1e4))
+    weak = summary_of(hill(45, -8))
+    assert (weak["window_qualifier"], np.isnan(weak["window"])) == ("", True)
+
+
+@pytest.mark.parametrize("slope", [0.5, 0.8, 1.2, 2])
+@pytest.mark.parametrize("dmax", [40, 80, 2500])
+@pytest.mark.parametrize(("reached", "censor"), [(0.5, 1), (0.8, 1), (0.97, 0)])
+def test_a_bound_goes_by_the_share_reached_whatever_the_window(slope, dmax, reached, censor):
+    midpoint = GRID[-1] - np.log10(reached / (1 - reached)) / slope
+    found = read(hill(dmax, midpoint, slope), bounded=dmax < 100)
+    assert found["dmax_censor"] == censor
+    if found["dc50_censor"] > 0:
+        assert (found["hill_slope_censor"], found["hill_slope"] > slope) == (-1, True)
+
+
+def test_draws_that_lack_newer_estimates_are_still_summarised():
+    draws = read_estimates(GRID, -hill(80, -8)(GRID)[None], np.zeros(1))
+    row = summarise({name: values for name, values in draws.items() if "dc90" not in name})
+    assert (row["dc90_qualifier"], np.isnan(row["dc90_nm"])) == ("", True)
+    assert row["dc50_nm"] == pytest.approx(10, rel=0.01)

@@ -54,11 +54,11 @@ def _qualifier(censor: np.ndarray) -> str:
 
 
 def _columns(estimate: Estimate, draws: Draws, quantiles: list[float]) -> dict[str, Any]:
-    median, low, high, quartile = map(estimate.from_draws, quantiles)
+    median, low, high, lowest_fifth = map(estimate.from_draws, quantiles)
     qualifier = [_qualifier(draws[estimate.censor])] if estimate.may_be_bound else []
     # What an unfinished curve has reached is itself uncertain, and its median is too often above
     # the truth to serve as a bound on it.
-    value = quartile if qualifier == [">"] and estimate.name in ("dc50", "dmax") else median
+    value = lowest_fifth if qualifier == [">"] and estimate.name in ("dc50", "dmax") else median
     return dict(zip(estimate.columns, [*qualifier, value, low, high], strict=True))
 
 
@@ -78,7 +78,7 @@ def summarise(draws: Draws, threshold: float = 20.0) -> dict[str, Any]:
     ]
     # Sorting first is several times quicker than letting NumPy partition.
     ordered = np.sort([draws[estimate.draws].ravel() for estimate in known], axis=1)
-    quantiles = np.quantile(ordered, [0.5, 0.025, 0.975, 0.25], axis=1).T.tolist()
+    quantiles = np.quantile(ordered, [0.5, 0.025, 0.975, 0.2], axis=1).T.tolist()
     found = dict(zip(known, quantiles, strict=True))
     for estimate in ESTIMATES.values():
         row |= _columns(estimate, draws, found[estimate]) if estimate in found else _empty(estimate)

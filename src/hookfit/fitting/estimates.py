@@ -32,10 +32,12 @@ _COUNT = len(READINGS)
 BENCHMARK_RESPONSE = 10.0
 """Points by which a curve has left its baseline at the point of departure."""
 FALLING_SHARE = 0.25
-"""A curve that ends at its lowest value is still falling if it adds this share of its effect a log.
+"""A curve is still falling if a log of dose adds this share of its effect, times its Hill slope.
 
-A Hill curve of slope 1 that has come a share f of its way adds ln(10)·(1 − f), so f is under 89%.
+A Hill curve of slope n that has come a share f of its way adds ln(10)·n·(1 − f): f is under 89%.
 """
+_USUAL_SLOPES = (0.7, 1.25)
+"""Beyond these, the slope at DC50 says little of how the curve ends."""
 SPENT = 5.0
 """Percent of the signal below which a curve has nowhere left to fall."""
 DC50_TOLERANCE = 0.15
@@ -106,11 +108,13 @@ def _read_curves(
             if value < lowest:
                 lowest, bottom, area = value, point, running
         effect, slope = baseline - lowest, (values[-1] - values[-2]) / step
+        dc50, censor = _first_crossing(grid, values, (baseline + lowest) / 2)
+        hill_slope = _hill_slope(grid, values, dc50, effect)
         limit = floor if lowest > floor - OVERSHOOT else -np.inf
         has_room = limit + SPENT < lowest < baseline - BENCHMARK_RESPONSE
-        falling = bottom == len(grid) - 1 and slope < -FALLING_SHARE * effect and has_room
+        least = FALLING_SHARE * effect * min(max(hill_slope, _USUAL_SLOPES[0]), _USUAL_SLOPES[1])
+        falling = bottom == len(grid) - 1 and slope < -least and has_room
 
-        dc50, censor = _first_crossing(grid, values, (baseline + lowest) / 2)
         if lowest >= baseline:
             dc50, censor = grid[-1], 1.0
         elif falling and censor == 0:
@@ -126,7 +130,7 @@ def _read_curves(
         found[9], found[10] = _first_crossing(grid, values, baseline - BENCHMARK_RESPONSE)
         found[11], found[12] = _window(grid, values, bottom)
         # Past its midpoint a curve is flatter, and one cut short is steep for its effect.
-        found[13], found[14] = _hill_slope(grid, values, dc50, effect), -censor
+        found[13], found[14] = hill_slope, -censor
         found[15], found[16] = grid[bottom], values[-1] - lowest
         found[17], found[18] = (bottom * baseline - trapezia) * step, slope
     return out

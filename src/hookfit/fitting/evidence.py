@@ -47,7 +47,7 @@ class Evidence:
         means = np.bincount(index, self.wells) / self.counts
         spread = np.sqrt(counts / np.maximum(counts - 1, 1)) / scales[index]
         within = ((self.wells - means[index]) * spread)[counts > 1]
-        among_controls = controls - np.median(controls) if len(controls) else controls
+        among_controls = controls - middle(controls) if len(controls) else controls
         found = [_robust_sd(gaps) for gaps in (within, among_controls) if len(gaps) >= 6]
         if len(within) < 6:
             # A second difference of independent wells has 1 + 4 + 1 times their variance.
@@ -77,7 +77,13 @@ class Evidence:
         return rng.normal(self.levels, self.errors, (count, len(self.levels))) @ weights
 
 
+def middle(values: Array) -> Array:
+    """The median along the first axis, at a fraction of the overhead of NumPy's."""
+    ordered, count = np.sort(values.T).T, len(values)
+    return (ordered[(count - 1) // 2] + ordered[count // 2]) / 2
+
+
 def _robust_sd(gaps: Array) -> float:
     """From gaps around zero. Gross ones are dropped, since the median alone is imprecise."""
-    rough = _SD_PER_MAD * np.median(np.abs(gaps))
+    rough = _SD_PER_MAD * middle(np.abs(gaps))
     return float(np.sqrt(np.mean(gaps[np.abs(gaps) <= 3.5 * rough] ** 2)))

@@ -7,7 +7,7 @@ import numpy as np
 from hookfit.curves import Array, Curve
 from hookfit.fitting import artefacts, phases
 from hookfit.fitting.calls import call_activity, rests_on_one_well, window_of
-from hookfit.fitting.evidence import Evidence
+from hookfit.fitting.evidence import Evidence, middle
 from hookfit.flags import Flag
 from hookfit.models.base import Draws
 from hookfit.wording import format_dose
@@ -15,7 +15,7 @@ from hookfit.wording import format_dose
 Reader = Callable[[Array, Array, Array], Draws]
 """`read_estimates` as a model wants it: from a grid, drawn curves and their baselines."""
 
-_TYPICAL_DRAWS = 200
+_TYPICAL_DRAWS = 125
 
 
 class Review:
@@ -54,8 +54,9 @@ class Review:
         self._grid, self._curves, self._baselines = grid, curves, baselines
         self.estimates = self._read(grid, curves, baselines)
         some = slice(None, None, max(len(curves) // _TYPICAL_DRAWS, 1))
-        self._typical = np.median(curves[some], axis=0)
-        self._baseline = float(np.median(baselines[some]))
+        self._typical = middle(curves[some])
+        self._baseline = float(middle(baselines[some]))
+        self._effect = float(middle(self.estimates["effect"][some]))
         self._at_doses = np.interp(self._curve.doses, grid, self._typical)
 
     @property
@@ -99,8 +100,7 @@ class Review:
         elif phase := phases.first_of_two_phases(self._grid, self._baseline - self._typical):
             # In the terms of Dmax, which may be a share of the curve's own baseline.
             share = phase.fall / (self._baseline - self._typical.min())
-            dmax, effect = (np.median(self.estimates[name]) for name in ("dmax", "effect"))
-            depth = float(dmax - (1 - share) * effect)
+            depth = float(middle(self.estimates["dmax"]) - (1 - share) * self._effect)
             nm = 10 ** (phase.log10_dose + 9)
             self._flag("two_phases", dose=format_dose(nm), nm=nm, percent=depth)
         points = artefacts.lone_rebound(evidence, self._at_doses)
@@ -134,10 +134,6 @@ class Review:
             self._flag("one_well", dose=_dose(self._curve.doses[self._at_doses.argmin()]))
         elif self._curve.no_signal is None and artefacts.passes_floor(evidence, self._typical):
             self._flag("past_control")
-
-    @property
-    def _effect(self) -> float:
-        return float(np.median(self.estimates["effect"]))
 
     def _respect_bounded_wells(self) -> None:
         """Where the deepest wells are beyond the reader's range, Dmax is at least that deep."""
