@@ -6,7 +6,6 @@ from arviz_stats import ess, rhat
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hookfit import fitting
 from hookfit.curves import Curve
 from hookfit.engines import fast
 from hookfit.errors import FitError, InputError
@@ -64,7 +63,7 @@ def test_a_fit_is_extended_and_then_flagged(monkeypatch):
         yield replace(sample, iterations=2)
         yield replace(sample, iterations=3)
 
-    monkeypatch.setattr(fitting, "load_engine", lambda name: stuck_at_first)
+    monkeypatch.setattr("hookfit.fitting.fit.load_engine", lambda name: stuck_at_first)
     fit = fit_curve(CURVE)
     assert (fit.iterations, fit.flags) == (2, ())
 

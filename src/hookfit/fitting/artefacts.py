@@ -47,8 +47,8 @@ def _could_be_dimming(evidence: Evidence, level: float) -> bool:
 
 def is_equally_dim(evidence: Evidence, typical: Array, effect: float) -> bool:
     """Whether the `typical` curve is about as far off vehicle at every dose, and not very far."""
-    least = max(LEAST_DOSE_DEPENDENCE * evidence.scale(typical.max()), 3 * evidence.errors.mean())
-    least = min(least, 0.6 * effect)
+    least = float(LEAST_DOSE_DEPENDENCE * evidence.scale(typical.max()))
+    least = min(max(least, 3 * float(evidence.errors.mean())), 0.6 * effect)
     return bool(np.ptp(typical) < least) and _could_be_dimming(evidence, float(typical.mean()))
 
 
@@ -72,7 +72,7 @@ def starts_dim(evidence: Evidence, at_doses: Array, baseline: float, threshold: 
 def passes_floor(evidence: Evidence, typical: Array, floor: float = -100.0) -> bool:
     """Whether a falling curve, and wells with it, go far below this level."""
     lowest = max(typical.min(), evidence.levels.min())
-    return evidence.curve.direction == "down" and lowest < floor - BEYOND_FLOOR
+    return evidence.curve.direction == "down" and bool(lowest < floor - BEYOND_FLOOR)
 
 
 def is_impossible(evidence: Evidence, typical: Array) -> bool:

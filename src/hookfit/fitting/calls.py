@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hookfit.curves import Array
 from hookfit.models.base import Draws
@@ -19,14 +20,14 @@ def _share(holds: np.ndarray) -> float:
     return float(np.count_nonzero(holds) / holds.size)
 
 
-def window_of(effect: Array | float) -> Array:
+def window_of(effect: ArrayLike) -> Array:
     """The points that thresholds are shares of: all of the vehicle's signal, or a larger rise."""
     return np.maximum(100.0, effect)
 
 
 def rests_on_one_well(draws: Draws, threshold: float) -> bool:
     """Whether the other wells show under half of the threshold, in percent of the window."""
-    return "seconded_effect" in draws and draws["seconded_effect"].flat[0] < threshold / 2
+    return "seconded_effect" in draws and bool(draws["seconded_effect"].flat[0] < threshold / 2)
 
 
 def is_artefact(draws: Draws) -> bool:

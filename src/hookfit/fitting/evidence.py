@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hookfit.curves import Array, Curve
 
@@ -35,7 +36,7 @@ class Evidence:
         """The wells at each dose."""
         return np.bincount(self.curve.dose_index).astype(float)
 
-    def scale(self, level: Array | float) -> Array:
+    def scale(self, level: ArrayLike) -> Array:
         """How many times noisier than vehicle a well at this level is: noise grows with signal."""
         return np.maximum(1, 1 + self.curve.orientation * np.asarray(level) / 100)
 
