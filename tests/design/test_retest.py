@@ -97,6 +97,15 @@ def test_an_inconclusive_contender_is_listed():
     assert table["p_top"].to_dict() == {"faint": 0}
 
 
+def test_an_inconclusive_compound_that_would_surely_lead_is_listed():
+    doses, noise = np.linspace(-10, -5, 11).repeat(2), np.tile([2, -2], 11)
+    effects = {"dim": lambda dose: 50 + 0 * dose, "feeble": hill(45, -6)}
+    curves = [hookfit.Curve(name, doses, noise - f(doses), noise) for name, f in effects.items()]
+    (row,) = plan_retest(hookfit.fit(curves, alpha=1, jobs=1), top=1).table.itertuples()
+    assert (row.compound, row.status, row.p_top) == ("dim", "inconclusive", 0)
+    assert "would give > 99%" in row.reason
+
+
 def test_the_planned_wells_read_back_as_a_new_plate_and_narrow_the_interval():
     wells = pd.read_csv(examples.path("screen"))
     wells = wells[wells["compound"].isin(["SIM-004", "SIM-016"]) | (wells["role"] != "sample")]

@@ -12,6 +12,7 @@ import pytest
 
 from hookfit.report.provenance import without_folders
 from hookfit.simulate import hill
+from hookfit.store import migration
 
 
 @pytest.mark.parametrize(
@@ -76,3 +77,17 @@ def test_no_file_that_is_sent_names_a_folder(make_wells, tmp_path):
     assert all(b"exclude.csv" in sent[name] for name in ("index.html", "results.xlsx"))
     private = [b"Confidential", tmp_path.name.encode(), sys.prefix.encode(), b"/hookfit/report"]
     assert [(name, word) for name in sent for word in private if word in sent[name]] == []
+
+
+def test_full_paths_that_the_first_format_stored_are_cut_down():
+    inputs = ["/home/mé/w1/p.csv", "/home/mé/w2/p.csv", "C:/me/a/q.csv", "C:/me/b/q.csv", "r.csv"]
+    index = {"provenance": {"inputs": dict.fromkeys(inputs)}, "notes": [f"Read {inputs[0]}."]}
+    index = migration._without_folders(index)
+    assert list(index["provenance"]["inputs"]) == [
+        "w1/p.csv",
+        "w2/p.csv",
+        "a/q.csv",
+        "b/q.csv",
+        "r.csv",
+    ]
+    assert index["notes"] == ["Read w1/p.csv."]

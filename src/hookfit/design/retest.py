@@ -110,7 +110,8 @@ def plan_retest(
     rows, wells, in_doubt, failed = [], [], 0, 0
     for group in groups:
         p_top, if_real = _chances(screen, group, top, alpha)
-        doubt = np.maximum(*(np.minimum(p, 1 - p) for p in (p_top, if_real)))
+        # One that would surely be in the top if it were active is as doubtful as any.
+        doubt = np.minimum(if_real, 1 - p_top).clip(upper=0.5)
         doubt = doubt.sort_values(ascending=False, kind="stable")
         names = doubt.index[doubt.round(9) > DOUBT]
         in_doubt += len(names)
@@ -151,7 +152,7 @@ def _chances(
     if not doubtful.any():
         return p_top, p_top
     trusting = contenders(screen, screen.rank(alpha=alpha, trust_inconclusive=True, **group))
-    return p_top, p_top.mask(doubtful, trusting.p_top(top))
+    return p_top, p_top.mask(doubtful, np.maximum(p_top, trusting.p_top(top)[p_top.index]))
 
 
 def _listed(doses_nm: list[float]) -> str:

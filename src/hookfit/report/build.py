@@ -11,6 +11,7 @@ lazy from hookfit.notebooks.execution import run_in_process
 lazy from hookfit.report.page import lay_out
 lazy from hookfit.report.workbook import write_workbook
 lazy from hookfit.results.results import Results, load
+lazy from hookfit.store.spreadsheet import csv_bytes
 
 NOTEBOOK = Path(__file__).with_name("report.ipynb")
 """The report's notebook, which also runs under plain papermill."""
@@ -45,8 +46,8 @@ def write_report(results: Results, *, progress: bool = False) -> Path:
         nbformat.write(notebook, report / NOTEBOOK.name)
         (report / "index.html").write_text(lay_out(notebook), encoding="utf-8")
         write_workbook(stored, workbook)
-        for table in (workbook, results.folder / "summary.csv"):
-            shutil.copy(table, report)
+        shutil.copy(workbook, report)
+        (report / "summary.csv").write_bytes(csv_bytes(stored.summary))
         if figures.exists():
             shutil.copytree(figures, report / figures.name)
     return results.folder / "report" / "index.html"

@@ -8,10 +8,20 @@ import numpy as np
 from markupsafe import Markup
 
 from hookfit.report.differences import difference
-from hookfit.report.markup import Cell, Section, chance, estimate, html, lines, section, table
+from hookfit.report.markup import (
+    Cell,
+    Section,
+    chance,
+    estimate,
+    html,
+    lines,
+    number,
+    section,
+    table,
+)
 from hookfit.report.ranking import leader_of, thumbnail
 from hookfit.report.view import Group, ScreenView
-from hookfit.wording import Row, count, format_chance
+from hookfit.wording import Row, count, format_chance, qualifier
 
 CLEAR_LEAD = 0.8
 """The chance of being the best under which a lead is called close."""
@@ -73,17 +83,21 @@ class Verdict:
         pool = self.screen.results.posteriors(**self.group.values)
         return difference(one, other, pool[one["compound"]], pool[other["compound"]])
 
+    @property
+    def _second(self) -> Row | None:
+        others = (row for row in self.group.rows if row is not self.leader)
+        return next((row for row in others if not self.screen.is_reference(row)), None)
+
     def _against_next(self, leader: Row) -> Markup | None:
-        rivals = (r for r in self.group.rows if r is not leader and not self.screen.is_reference(r))
-        if (second := next(rivals, None)) is None or self.group.standings is None:
+        if (second := self._second) is None or self.group.standings is None:
             return None
         if second["status"] != "active":
             aside = ", the reference aside" if self.reference else ""
             return html(t"No other compound is clearly active{aside}.")
-        odds = format_chance(self.group.standings.p_first_beats_second)
+        odds = _odds(self.group.standings.p_first_beats_second, leader, second)
         return html(
             t"Against the next, {self._link(second)}, it is {self._difference(leader, second)}, "
-            t"and {odds} likely to be the better of the two."
+            t"{odds} to be the better of the two."
         )
 
     def _likelier_best(self, leader: Row) -> Markup | None:
@@ -104,8 +118,8 @@ class Verdict:
             return html(t"The reference, {self._link(reference)}, is {reference['status']} here.")
         return html(
             t"Against the reference, {self._link(reference)}, it is "
-            t"{self._difference(leader, reference)}, and {format_chance(leader['p_better'])} "
-            t"likely to beat it."
+            t"{self._difference(leader, reference)}, "
+            t"{_odds(leader['p_better'], leader, reference)} to beat it."
         )
 
     def _floor(self, leader: Row) -> Markup | None:
@@ -119,15 +133,30 @@ class Verdict:
     def cells(self) -> dict[str, Cell | str]:
         """Its row in the table of leaders, which stands in for the cards when groups are many."""
         screen, leader, missing = self.screen, self.leader, Cell("", math.nan)
+        active = sum(row["status"] == "active" for row in self.group.rows)
         return screen.group_cells(self.group.values) | {
             "Leads": screen.name_cells(leader)["Compound"] if leader else "none",
             screen.potency: estimate(leader, "dc50") if leader else missing,
             screen.depth: estimate(leader, "dmax") if leader else missing,
             "Chance best": chance(self.p_best),
-            "Why": lines(self.reasons),
+            "Beats reference": chance(leader.get("p_better", math.nan)) if leader else missing,
+            "Against the next": lines(self._in_brief(leader) if leader else ()),
             "Flags": lines(screen.flags(leader) if leader else (), 1),
-            "Calls": lines([self.calls]),
+            "Active": number(active, ",", note=f"of {len(self.group.rows):,}"),
         }
+
+    def _in_brief(self, leader: Row) -> list[str]:
+        if (second := self._second) is None or second["status"] != "active":
+            return []
+        against = html(t"{self._link(second)}: {self._difference(leader, second)}")
+        return [against, self._likelier_best(leader) or ""]
+
+
+def _odds(probability: float, *rows: Row) -> str:
+    """A bound is ranked at its number, so a chance that rests on one says so."""
+    has_bound = any(qualifier(row, name) for row in rows for name in ("dc50", "dmax"))
+    taking = ", taking bounds at face value," if has_bound else ""
+    return f"and{taking} {format_chance(probability)} likely"
 
 
 def overview(screen: ScreenView) -> Section:

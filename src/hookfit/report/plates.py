@@ -45,6 +45,8 @@ def plates(screen: ScreenView) -> Section:
     listed.sort(key=lambda plate: (plate["status"] != "fail", natural_key(plate["plate"])))
     marking = Marking(assay)
     cards = list(_cards(screen, listed, marking))
+    if not cards and all(plate["status"] == "not judged" for plate in listed):
+        return section("plates.html", table="")
     mapped = {card.anchor for card in cards}
     return section(
         "plates.html",

@@ -39,7 +39,9 @@ def provenance_facts(results: Results) -> list[tuple[str, str]]:
     command = without_folders(record["command"] or "", record["inputs"])
 
     def joined(values: dict[str, object], sign: str) -> str:
-        return ", ".join(f"{k}{sign}{value}" for k, value in values.items() if value is not None)
+        return ", ".join(
+            f"{k}{sign}{value}" for k, value in values.items() if value not in (None, [], ())
+        )
 
     return [
         ("Command", command or "none: made with hookfit.fit in Python"),

@@ -3,6 +3,8 @@
 Format 1 stored neither priors nor constants, so they stand here as version 0.1.0 had them.
 """
 
+import json
+import posixpath
 import re
 from math import log
 from pathlib import Path
@@ -109,6 +111,7 @@ def _fields(array: np.ndarray) -> Draws:
 
 def record(index: dict[str, Any], path: Path) -> dict[str, Any]:
     """A screen's index, which had its columns and wells in arrays beside it."""
+    index = _without_folders(index)
     names = ("compound", "direction", "group", "run", "flags")
     curves = dict(zip(names, zip(*index["curves"], strict=True), strict=True))
     direction = curves["direction"][0]
@@ -135,6 +138,19 @@ def record(index: dict[str, Any], path: Path) -> dict[str, Any]:
             for sentences, dose in zip(each, peaks, strict=True)
         ]
     return index | changed
+
+
+def _without_folders(index: dict[str, Any]) -> dict[str, Any]:
+    """Files that shared a name were called by their full paths, which a report must not send on."""
+    paths = [name for name in index["provenance"]["inputs"] if re.match("/|[A-Za-z]:/", name)]
+    text = json.dumps(index)
+    folders = {
+        posixpath.commonpath([p for p in paths if p.endswith(f"/{name}")])
+        for name in map(posixpath.basename, paths)
+    }
+    for folder in sorted(folders - {"", "/"}, key=len, reverse=True):
+        text = text.replace(json.dumps(f"{folder}/")[1:-1], "")
+    return json.loads(text)
 
 
 def _table(value: Any, path: Path) -> Any:
