@@ -4,6 +4,7 @@ from collections import Counter
 
 from markupsafe import Markup
 
+from hookfit.fitting.calls import ACTIVE
 from hookfit.plots import geometry
 from hookfit.plots.curves import RUN_COLOURS
 from hookfit.plots.style import COLOURS
@@ -48,8 +49,10 @@ def _view(screen: ScreenView, row: Row) -> Markup:
         ("Kills half the cells (CC50)", Cell(cc50, note=cc50_interval)),
         (f"Margin: CC50 over {screen.potency}", Cell(margin)),
         ("Chance of a hook", chance(row["p_hook"])),
-        ("Chance of activity", chance(row["p_active"])),
     ]
+    # The chance takes the wells as sound, so it would mislead where a flag has overruled it.
+    if row["status"] == "active" or row["p_active"] < ACTIVE:
+        facts.append(("Chance of activity", chance(row["p_active"])))
     annotations = {name: row[name] for name in screen.annotations if row[name]}
     return render(
         "compound.html",

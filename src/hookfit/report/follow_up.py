@@ -1,6 +1,7 @@
 """What to do next: the compounds that need a look, and those worth a retest."""
 
 from hookfit.design.retest import describe_cost, describe_series, plan_retest
+from hookfit.fitting.calls import ACTIVE
 from hookfit.report.markup import Cell, Section, lines, number, section, table
 from hookfit.report.view import ScreenView
 from hookfit.wording import Row
@@ -15,7 +16,8 @@ def _rank(row: Row) -> Cell:
 def _why_and_what(screen: ScreenView, row: Row) -> dict[str, Cell | str]:
     """A compound's unsettled call and flags, and what can be done about them."""
     found = {str(flag): flag.advice for flag in screen.flags(row)}
-    if row["status"] == "inconclusive":
+    # Where the curve itself is clear, a flag says why the call is not.
+    if row["status"] == "inconclusive" and row["p_active"] < ACTIVE:
         found = {"activity is in doubt": "Add replicates to settle whether it is active."} | found
     return {"Why": lines(found), "What to do": lines(dict.fromkeys(found.values()))}
 

@@ -52,7 +52,7 @@ def selectivity_table(
             )
     table = pd.DataFrame(rows.values(), columns=[*columns, "versus", *COLUMNS])
     for name in (FOLD[0], CHANGE[0], "verdict"):
-        table[name] = table[name].fillna("").astype(str)
+        table[name] = table[name].astype(object).fillna("").astype(str)
     return table.sort_values("compound", kind="stable", ignore_index=True)
 
 

@@ -4,10 +4,10 @@ Format 1 stored neither priors nor constants, so they stand here as version 0.1.
 """
 
 import json
-import posixpath
 import re
+from itertools import count
 from math import log
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import numpy as np
@@ -142,13 +142,13 @@ def record(index: dict[str, Any], path: Path) -> dict[str, Any]:
 
 def _without_folders(index: dict[str, Any]) -> dict[str, Any]:
     """Files that shared a name were called by their full paths, which a report must not send on."""
-    paths = [name for name in index["provenance"]["inputs"] if re.match("/|[A-Za-z]:/", name)]
+    inputs = index["provenance"]["inputs"]
+    paths = {PurePosixPath(name) for name in inputs if re.match("/|[A-Za-z]:/", name)}
+    # As many folders stay as it takes to tell the files apart.
+    kept = next(n for n in count(2) if len({path.parts[-n:] for path in paths}) == len(paths))
     text = json.dumps(index)
-    folders = {
-        posixpath.commonpath([p for p in paths if p.endswith(f"/{name}")])
-        for name in map(posixpath.basename, paths)
-    }
-    for folder in sorted(folders - {"", "/"}, key=len, reverse=True):
+    folders = {str(path.parents[kept - 1]) for path in paths if len(path.parts) > kept + 1}
+    for folder in sorted(folders, key=len, reverse=True):
         text = text.replace(json.dumps(f"{folder}/")[1:-1], "")
     return json.loads(text)
 
