@@ -95,6 +95,7 @@ def show_compounds(results: Results) -> None:
             "Rank": rank_with_interval(row) if row["status"] == "active" else "",
             "DC50": with_interval(row, "dc50"),
             "Dmax": with_interval(row, "dmax"),
+            "Flags": row["flags"],
         }
         for row in results.summary.to_dict("records")
     }
