@@ -1,5 +1,6 @@
 """The manual's commands and Python, run in order as a reader of one page would run them."""
 
+import ast
 import re
 import shlex
 import subprocess
@@ -66,3 +67,15 @@ def test_a_page_can_be_followed(page, tmp_path, monkeypatch):
             for line in filter(str.strip, code.replace("\\\n", " ").splitlines()):
                 run_command(line)
     plt.close("all")
+
+
+def test_the_messages_that_troubleshooting_quotes_exist():
+    trees = (ast.parse(path.read_bytes()) for path in ROOT.glob("src/**/*.py"))
+    constants = (n.value for tree in trees for n in ast.walk(tree) if isinstance(n, ast.Constant))
+    messages = "\n".join(map(str, constants))
+    page = (ROOT / "book" / "manual" / "troubleshooting.md").read_text(encoding="utf-8")
+    tables = re.findall(r"\| The message says .*\n.*\n((?:\|.*\n)+)", page)
+    quoted = [row.split("|")[1] for table in tables for row in table.splitlines()]
+    phrases = [phrase.strip() for cell in quoted for phrase in re.split("[;…]", cell)]
+    assert len(phrases) > 20
+    assert [phrase for phrase in phrases if phrase not in messages] == []
