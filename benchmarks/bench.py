@@ -1,9 +1,12 @@
 """Simulated inputs and fitted folders, made once and shared by the sections."""
 
 import sys
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
+import yaml
 
 from benchmarks.measure import Cost, measure
 from hookfit.curves import Curve
@@ -13,6 +16,14 @@ HOOKFIT = (sys.executable, "-m", "hookfit")
 SCALE = ("--response", "change")
 CURVES_A_PLATE = 14
 """At 12 doses × 2 wells, with 32 controls, on 384 wells."""
+Rows = Iterator[dict[str, Any]]
+
+
+def row(task: str, through: str, curves: int | None, cost: Cost, **more: Any) -> dict[str, Any]:
+    """One row of the table of results."""
+    each = 1000 * cost.cpu_s / curves if curves and curves > 1 else None
+    labels = {"task": task, "through": through, "curves": curves}
+    return labels | cost._asdict() | {"cpu_ms_a_curve": each} | more
 
 
 class Bench:
@@ -61,8 +72,20 @@ class Bench:
             self._fits[key] = out, self.command("fit", wells, *SCALE, "-o", out, *options)
         return self._fits[key]
 
-    def command(self, *arguments: object) -> Cost:
-        return measure([*HOOKFIT, *arguments], self.folder)
+    def protocol(self, options: dict[str, Any]) -> Path:
+        path = self.new_path(".yaml")
+        path.write_text(yaml.safe_dump(options))
+        return path
+
+    def fit_with(self, options: dict[str, Any], *more: object, **env: str) -> tuple[Path, Cost]:
+        """As `fit`, for any input."""
+        out = self.new_path()
+        return out, self.command(
+            "fit", "--protocol", self.protocol(options), "-o", out, *more, **env
+        )
+
+    def command(self, *arguments: object, **env: str) -> Cost:
+        return measure([*HOOKFIT, *arguments], self.folder, env)
 
     def python(self, code: str, *arguments: object) -> Cost:
         """Run `code` in a new interpreter, where `argv` holds the arguments."""

@@ -20,11 +20,15 @@ class Cost(NamedTuple):
     peak_mb: float
 
 
-def measure(command: Sequence[object], cwd: Path | None = None) -> Cost:
-    """Run a command to its end. A failure raises, with its output."""
+def measure(
+    command: Sequence[object], cwd: Path | None = None, env: dict[str, str] | None = None
+) -> Cost:
+    """Run a command to its end, with `env` added to the environment. A failure raises, with its output."""
     before, start, peak = os.times(), time.perf_counter(), 0
     with tempfile.TemporaryFile("w+") as log:
-        process = psutil.Popen([*map(str, command)], cwd=cwd, stdout=log, stderr=log)
+        process = psutil.Popen(
+            [*map(str, command)], cwd=cwd, env=os.environ | (env or {}), stdout=log, stderr=log
+        )
         while True:
             with suppress(psutil.NoSuchProcess):
                 family = [process, *process.children(recursive=True)]

@@ -1,27 +1,26 @@
 """What is timed. Each section yields rows; a ratio always compares two figures of one run."""
 
-from collections.abc import Iterator
+import platform
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from benchmarks import stan_speed
-from benchmarks.bench import SCALE, Bench
-from benchmarks.measure import Cost, measure
+import hookfit
+from benchmarks import growth, inputs, stan_speed
+from benchmarks.bench import SCALE, Bench, Rows, row
+from benchmarks.measure import measure
 from benchmarks.peers import peer_program, run_curve_curator, run_drc
+from hookfit import examples
 from hookfit.engines.stan_compile import compile_program
 from hookfit.report.build import NOTEBOOK
 
-Rows = Iterator[dict[str, Any]]
-
 ROOT = Path(__file__).resolve().parents[1]
 ONE_CORE = ("--jobs", 1)
+WITHOUT_AVX_512 = frozendict(
+    NUMBA_CPU_NAME="x86-64-v3",
+    NUMBA_CPU_FEATURES="",
+    NPY_DISABLE_CPU_FEATURES="X86_V4 AVX512_ICL AVX512_SPR",
+)
 FIT = "hookfit.fit(argv[0], response='change')"
-
-
-def row(task: str, through: str, curves: int | None, cost: Cost, **ratio: Any) -> dict[str, Any]:
-    each = 1000 * cost.cpu_s / curves if curves and curves > 1 else None
-    labels = {"task": task, "through": through, "curves": curves}
-    return labels | cost._asdict() | {"cpu_ms_a_curve": each} | ratio
 
 
 def _on_one_core_and_all(bench: Bench, count: int) -> Rows:
@@ -32,10 +31,15 @@ def _on_one_core_and_all(bench: Bench, count: int) -> Rows:
 
 
 def start(bench: Bench) -> Rows:
-    """--help, and one compound from start to finish."""
+    """--help, one compound, and the bundled example with and without compiled code."""
     yield row("help", "command", None, bench.command("--help"))
     yield row("fit", "command", 1, bench.fit(1)[1])
     yield row("fit", "Python", 1, bench.python(FIT, bench.wells(1)))
+    example = {"data": str(examples.path())}
+    cold = bench.fit_with(example, NUMBA_CACHE_DIR=str(bench.new_path()))[1]
+    yield row("the first fit after an install", "command", 24, cold)
+    warm = bench.command("report", example["data"], "-o", bench.new_path())
+    yield row("report", "command", 24, warm)
 
 
 def fit(bench: Bench) -> Rows:
@@ -48,17 +52,31 @@ def fit(bench: Bench) -> Rows:
 
 
 def peers(bench: Bench) -> Rows:
-    """CPU time beside CurveCurator and drc, on the same curves."""
+    """CPU time beside CurveCurator and drc, on the same curves: simulated plates, and real ones."""
     peer_program("Rscript")
-    for count in (bench.small, bench.large):
-        ours, curves = bench.fit(count, *ONE_CORE)[1], bench.curves(count)
-        yield row("fit on one core", "command", count, ours)
-        for peer, cost in (
-            ("CurveCurator", run_curve_curator(curves)),
-            ("drc", run_drc(curves)[1]),
-        ):
+    for name, make in (("simulated plates", inputs.plates), ("real curves", inputs.real_curves)):
+        options = make(bench.new_path(), bench.large)
+        out, ours = bench.fit_with(options, *ONE_CORE)
+        # A peer knows a curve by its name alone.
+        curves = [replace(c, compound=f"curve {n}") for n, c in enumerate(hookfit.load(out).curves)]
+        disk = sum(file.stat().st_size for file in out.rglob("*")) / 1000 / len(curves)
+        yield row(name, "hookfit", len(curves), ours, kb_a_curve=disk)
+        costs = {"CurveCurator": run_curve_curator(curves), "drc": run_drc(curves)[1]}
+        for peer, cost in costs.items():
             ratio = ours.cpu_s / cost.cpu_s
-            yield row("4PL", peer, count, cost, ratio=ratio, of="hookfit's CPU to the peer's")
+            yield row(name, peer, len(curves), cost, ratio=ratio, of="hookfit's CPU to the peer's")
+        if platform.machine() == "x86_64":
+            bench.fit_with(make(bench.new_path(), 20), **WITHOUT_AVX_512)  # compiles for it
+            older = bench.fit_with(options, *ONE_CORE, **WITHOUT_AVX_512)[1]
+            ratio = {"ratio": older.cpu_s / min(cost.cpu_s for cost in costs.values())}
+            yield row(
+                name,
+                "hookfit without AVX-512",
+                len(curves),
+                older,
+                **ratio,
+                of="its CPU to the faster peer's",
+            )
 
 
 def scale(bench: Bench) -> Rows:
@@ -150,5 +168,20 @@ def book(bench: Bench) -> Rows:
 
 SECTIONS = {
     section.__name__: section
-    for section in (start, fit, peers, scale, engines, stan, dask, stored, design, report, book)
+    for section in (
+        start,
+        fit,
+        peers,
+        scale,
+        engines,
+        stan,
+        dask,
+        stored,
+        design,
+        report,
+        growth.features,
+        growth.weekly,
+        growth.doses,
+        book,
+    )
 }
