@@ -14,7 +14,10 @@ from benchmarks.results import RESULTS, replace_section
 from benchmarks.sections import SECTIONS
 from hookfit.errors import HookfitError
 
-COLUMNS = "section task through curves cpu_s wall_s peak_mb cpu_ms_a_curve kb_a_curve ess_per_s ratio of machine"
+COLUMNS = (
+    "section task through curves cpu_s wall_s peak_mb cpu_ms_a_curve kb_a_curve ess_per_s "
+    "ratio of machine"
+)
 
 
 def parse_arguments() -> argparse.Namespace:

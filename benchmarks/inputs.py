@@ -1,4 +1,4 @@
-"""Simulated files for each feature, at any size. Each maker returns the options of `hookfit.fit`."""
+"""Files for each feature, at any size. Each maker returns the options of `hookfit.fit`."""
 
 from pathlib import Path
 from typing import Any

@@ -23,7 +23,7 @@ class Cost(NamedTuple):
 def measure(
     command: Sequence[object], cwd: Path | None = None, env: dict[str, str] | None = None
 ) -> Cost:
-    """Run a command to its end, with `env` added to the environment. A failure raises, with its output."""
+    """Run a command to its end, with `env` added. A failure raises, with its output."""
     before, start, peak = os.times(), time.perf_counter(), 0
     with tempfile.TemporaryFile("w+") as log:
         process = psutil.Popen(

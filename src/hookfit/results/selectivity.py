@@ -69,4 +69,4 @@ def widen(table: pd.DataFrame, by: tuple[str, ...], across: str) -> pd.DataFrame
             for name in COLUMNS
         }
         blocks.append(block.rename(columns=versus).add_prefix(f"{value} "))
-    return pd.concat(blocks, axis=1).sort_index().reset_index()
+    return pd.concat(blocks, axis=1).sort_index().copy().reset_index()  # copying defragments
