@@ -35,6 +35,20 @@ def test_figures_for_slides_have_safe_names(report, results):
     assert all(re.fullmatch(r"0[12][-A-Za-z]+\.(png|svg)", name) for name in names)
 
 
+def test_the_figures_and_summary_travel_with_the_page(report, results):
+    for file in (*results.folder.glob("figures/*"), results.folder / "summary.csv"):
+        assert (report.parent / file.relative_to(results.folder)).read_bytes() == file.read_bytes()
+
+
+def test_a_section_with_nothing_to_say_is_in_neither_the_menu_nor_the_page(make_wells, tmp_path):
+    results = hookfit.fit(make_wells({"a": hill(80, -8)}), response="change", out=tmp_path)
+    page = write_report(results).read_text(encoding="utf-8")
+    menu = re.findall(r'<li><a href="#([\w-]+)">', page)
+    assert menu == re.findall(r'<section id="([\w-]+)">', page)
+    assert {"ranking", "compounds", "plate-qc"} < set(menu)
+    assert not {"selectivity", "wells-left-out", "potency-depth-and-rank"} & set(menu)
+
+
 def test_the_workbook_holds_the_summary_and_no_formula_or_link(report, results):
     workbook = openpyxl.load_workbook(results.folder / "results.xlsx")
     heading, *rows = workbook.worksheets[0].values

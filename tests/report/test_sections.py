@@ -109,6 +109,15 @@ def test_many_groups_get_a_table_of_leaders_and_a_menu(make_wells, monkeypatch):
     assert sections.selectivity(screen).html.count(">strong</a>") == 6
 
 
+def test_every_group_of_very_many_gets_its_figures(make_wells, monkeypatch):
+    monkeypatch.setattr(figures, "one_plot", lambda *_, **__: None)
+    monkeypatch.setattr(figures, "slide", lambda *_: "")
+    effects = {"weak": hill(50, -6), "strong": hill(90, -8)}
+    parts = [make_wells(effects, seed, line=f"L{seed}") for seed in range(50)]
+    screen = ScreenView(hookfit.fit(*parts, response="change", by="line", jobs=1))
+    assert sections.comparison(screen).html.count("<article") == 50
+
+
 def test_options_are_refused_with_stored_results(results):
     with pytest.raises(InputError, match="alpha would have no effect"):
         sections.open_screen(str(results.folder), None, alpha=0, unit="")
