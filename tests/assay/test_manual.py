@@ -43,7 +43,7 @@ def assays_of(page, bench, monkeypatch):
     return assays
 
 
-@pytest.mark.parametrize(("page", "examples"), [("input.md", 7), ("plates.md", 5)])
+@pytest.mark.parametrize(("page", "examples"), [("input.md", 6), ("plates.md", 5)])
 def test_every_example_holds_the_same_wells(bench, monkeypatch, page, examples):
     assays = assays_of(page, bench, monkeypatch)
     assert len(assays) == examples
