@@ -2,6 +2,7 @@
 
 import html
 import re
+from itertools import product
 from pathlib import Path
 
 import nbformat
@@ -73,8 +74,14 @@ def rerun(chapter, kernel, **parameters):
         client.kc.stop_channels()
 
 
-@pytest.mark.parametrize("screen", SCREENS)
-@pytest.mark.parametrize("chapter", CHAPTERS, ids=lambda path: path.stem)
+def cases():
+    """A chapter about one compound takes a single active one from the crowd, so needs no more."""
+    for chapter, screen in product(CHAPTERS, SCREENS):
+        if screen != "one compound" or "compound" not in default_parameters(chapter):
+            yield pytest.param(chapter, screen, id=f"{chapter.stem}-{screen}")
+
+
+@pytest.mark.parametrize(("chapter", "screen"), list(cases()))
 def test_a_rerun_is_true_of_its_data(chapter, screen, kernel, tmp_path):
     write_screen(data := tmp_path / "wells.csv", SCREENS[screen])
     by = {"by": "target"} if screen == "crowd" else {}
