@@ -30,6 +30,7 @@ parts:
       - file: book/manual/plates
       - file: book/manual/report
       - file: book/manual/second-reads
+      - file: book/manual/time-courses
       - file: book/manual/results
       - file: book/manual/ranking
       - file: book/manual/comparisons

@@ -138,3 +138,15 @@ def test_a_time_that_was_not_read_is_refused(at, message):
 def test_an_end_point_has_no_times():
     with pytest.raises(hookfit.InputError, match="--at needs a time course"):
         hookfit.fit(examples.path("screen"), at=6)
+
+
+def test_cells_that_die_are_no_loss_at_any_time():
+    reads = plate(0, {"A": LASTING, "KILLER": Degrader(rate=0, k_nm=1)})
+    dose = reads.concentration_nM.where(reads.compound == "KILLER", 0)
+    alive = np.exp(-0.05 * reads.time_h * dose / (dose + 100))
+    noise = np.random.default_rng(0).normal(1, 0.02, len(reads))
+    reads = reads.assign(signal=reads.signal * alive, cells=1000 * alive * noise)
+    results = hookfit.fit(reads, viability="cells", at=[12, 24], jobs=1)
+    assert results.summary.status.tolist() == ["active", "toxic"]
+    assert results.times.status.tolist() == ["active", "active", "inactive", "inactive"]
+    assert results.summary.rate_per_h.notna().tolist() == [True, False]

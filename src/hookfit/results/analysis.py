@@ -34,6 +34,7 @@ from hookfit.store.record import ScreenRecord, unpack_record
 
 MAX_RUNS = 500
 """In one group. Pooling takes time in proportion to the cube of their number."""
+_QUICK_CURVES = 100
 
 
 @takes_options(OPTIONS)
@@ -76,8 +77,10 @@ def fit(
             provenance=record_provenance(inputs, settings, analysis, running.command),
         )
         if assay and times:
+            # Each time would have a bar of its own, which for a plate or two is only clutter.
+            each = replace(running, progress=running.progress and len(curves) > _QUICK_CURVES)
             record = add_time_course(
-                record, assay, times, lambda own: analyse(own, settings, analysis, store, running)
+                record, assay, times, lambda own: analyse(own, settings, analysis, store, each)
             )
         if assay and assay.has_viability:
             cells = _in_order(assay.viability_curves())

@@ -22,6 +22,7 @@ def readable(summary: pd.DataFrame, by: Sequence[str], direction: str) -> pd.Dat
             "Status": row["status"],
             potency: _with_interval(*describe(row, "dc50")),
             depth: _with_interval(*describe(row, "dmax")),
+            **({"Rate": describe(row, "rate")[0]} if "rate_per_h" in row else {}),
             **_toxicity(row),
             "Flags": row["flags"],
         }

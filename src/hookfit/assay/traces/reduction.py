@@ -68,9 +68,10 @@ def reduce_traces(
 def _notes(plates: list[Reduced], *, has_max: bool) -> Iterator[str]:
     if minutes := [round(60 * plate.delay) for plate in plates if plate.delay]:
         span = " to ".join(map(str, dict.fromkeys((min(minutes), max(minutes)))))
-        where = f" in {len(minutes)} of {len(plates)} sets of wells" if len(plates) > 1 else ""
+        share = f" for {len(minutes)} of {len(plates)} plates or groups"
+        where = share if len(minutes) < len(plates) else ""
         yield (
-            f"The first reads show that dosing came about {span} min before 0 h{where}. Those "
+            f"The first reads show that dosing came about {span} min before 0 h{where}. The "
             "wells were followed back to then."
         )
     if late := [plate.hours[0] for plate in plates if plate.hours[0] > LATEST_FIRST_READ_H]:
