@@ -3,11 +3,14 @@
 import numpy as np
 import pandas as pd
 
+from hookfit.assay.wells.patterns import placed_wells, stripes
 from hookfit.curves import OVERSHOOT
 
 LEAST_COMPOUNDS = 3
 """Fewer than this cannot outvote the vehicle, or show that a scale has no floor."""
 LEAST_VEHICLE_GAP = 15.0
+_LEAST_GAP_IF_STRIPED = 5.0
+"""The median of striped vehicle wells is that of one stripe, so less is needed to replace it."""
 _LOWEST_INERT, _HIGHEST_INERT = -60.0, 150.0
 """Beyond 2.5-fold from vehicle, a level is the compounds' own doing."""
 _LEVEL = 0.12
@@ -25,42 +28,56 @@ def _dose_levels(wells: pd.DataFrame) -> pd.DataFrame:
     return levels.droplevel("log10_conc").to_frame().set_index(step, append=True).response.unstack()
 
 
-def _error_of_median(values: pd.Series, units: pd.Series | pd.Index) -> pd.Series:
-    deviations = (values - values.groupby(units).transform("median")).abs().groupby(units)
-    return _ERROR_OF_MEDIAN * deviations.median() / np.sqrt(deviations.size())
+def _median_and_error(
+    values: pd.Series, units: pd.Series | pd.Index
+) -> tuple[pd.Series, pd.Series]:
+    by_unit = values.groupby(units)
+    deviations = (values - by_unit.transform("median")).abs().groupby(units)
+    return by_unit.median(), _ERROR_OF_MEDIAN * deviations.median() / np.sqrt(by_unit.size())
 
 
 def inert_levels(wells: pd.DataFrame) -> pd.Series:
-    """By `unit`, the response at the lowest doses, where that is clearly not the vehicle's.
+    """By `unit`, the response at the lowest doses, where that is clearly not the vehicle's."""
+    shared = _shared_starts(wells)
+    if shared.empty:
+        return shared.level
+    vehicle = wells[(wells.role == "vehicle") & (wells.left_out == "")]
+    # Readings that were normalised elsewhere may have vehicle wells that are off zero too.
+    level, error = (
+        values.reindex(shared.index, fill_value=0)
+        for values in _median_and_error(vehicle.response, vehicle.unit)
+    )
+    least = np.maximum(LEAST_VEHICLE_GAP, _ERRORS * np.hypot(shared.error, error))
+    placed = placed_wells(wells[wells.unit.isin(shared.index)])
+    is_striped = shared.index.isin(
+        [u for at in ("row", "column") for u in stripes(placed, at).index]
+    )
+    gap = np.minimum((shared.level - level).abs(), shared.level.abs())
+    return shared.level[gap > np.where(is_striped, _LEAST_GAP_IF_STRIPED, least)]
 
-    Most compounds must share it, and it must not grow with dose as an effect would.
+
+def _shared_starts(wells: pd.DataFrame) -> pd.DataFrame:
+    """By `unit`, a `level` off zero at which most compounds start, and its standard `error`.
+
+    It must not grow with dose, as an effect would.
     """
     levels = _dose_levels(wells).reindex(columns=range(4)).dropna()
-    is_level = (levels[2] - levels[0]).abs() < _LEVEL * (100 + levels[0]).clip(lower=100)
-    share_level, levels = is_level.groupby("unit").mean(), levels[is_level]
-    units = levels.index.get_level_values("unit")
-    starts = (levels[0] + levels[1]) / 2
-    inert = starts.groupby(units).median()
-    trend = (levels[2] - levels[0]).groupby(units).median()
-    is_near = (starts - starts.groupby(units).transform("median")).abs() < (
-        inert.abs().reindex(units).to_numpy() / 2
-    )
-    vehicle = wells[(wells.role == "vehicle") & (wells.left_out == "")]
-    error = np.hypot(
-        _error_of_median(starts, units),
-        _error_of_median(vehicle.response, vehicle.unit).reindex(inert.index, fill_value=0),
-    )
-    # Readings that were normalised elsewhere may have vehicle wells that are off zero too.
-    gap = inert - vehicle.groupby("unit").response.median().reindex(inert.index, fill_value=0)
-    agreeing = is_near.groupby(units)
-    return inert[
+    growth = levels[2] - levels[0]
+    is_level = growth.abs() < _LEVEL * (100 + levels[0]).clip(lower=100)
+    starts = ((levels[0] + levels[1]) / 2)[is_level]
+    units = starts.index.get_level_values("unit")
+    level, error = _median_and_error(starts, units)
+    common = level[units].to_numpy()
+    agreeing = ((starts - common).abs() < np.abs(common) / 2).groupby(units)
+    is_shared = (
         (agreeing.sum() >= LEAST_COMPOUNDS)
-        & (agreeing.mean() * share_level[inert.index] >= 0.4)
         & (agreeing.mean() >= 0.6)
-        & (np.minimum(gap.abs(), inert.abs()) > np.maximum(LEAST_VEHICLE_GAP, _ERRORS * error))
-        & (trend.abs() < inert.abs() / 3)
-        & inert.between(_LOWEST_INERT, _HIGHEST_INERT)
-    ]
+        & (agreeing.sum() >= 0.4 * levels.groupby("unit").size()[level.index])
+        & (growth[is_level].groupby(units).median().abs() < level.abs() / 3)
+        & (level.abs() > _LEAST_GAP_IF_STRIPED)
+        & level.between(_LOWEST_INERT, _HIGHEST_INERT)
+    )
+    return pd.DataFrame({"level": level, "error": error})[is_shared]
 
 
 def against_inert_doses(wells: pd.DataFrame, inert: pd.Series) -> pd.Series:

@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from hookfit.assay.cells.positions import rows_and_columns
+
 MOST_STRIPE_PERCENT = 12.0
 MOST_GRADIENT_PERCENT = 9.0
 MOST_OFFSET_PERCENT = 4.5
@@ -23,6 +25,8 @@ def placed_wells(wells: pd.DataFrame) -> pd.DataFrame:
     `step` counts a compound's doses from the lowest, and is 0 for vehicle. The first few are inert
     if they are level, and near vehicle.
     """
+    rows, columns = rows_and_columns(wells.well)
+    wells = wells.assign(row=rows, column=columns)
     used = wells[(wells.row >= 0) & (wells.left_out == "") & wells.role.isin(["sample", "vehicle"])]
     is_vehicle = used.role == "vehicle"
     dose = used.log10_conc.where(~is_vehicle)
@@ -34,7 +38,7 @@ def placed_wells(wells: pd.DataFrame) -> pd.DataFrame:
         log.where(step == n).groupby(series).transform("mean") for n in (1, _INERT_STEPS)
     )
     is_level = ((last - first).abs() < _LEVEL) & (first.abs() < _NEAR_VEHICLE)
-    placed = used[["unit", "experiment", "row", "column"]].assign(
+    placed = used[["unit", "row", "column"]].assign(
         log=log,
         name=name,
         dose=dose,
@@ -134,7 +138,10 @@ def inert_offsets(wells: pd.DataFrame, line: str) -> pd.Series:
 def _telling(
     percent: pd.Series, is_clear: pd.Series, wells: pd.DataFrame, most: float
 ) -> pd.Series:
-    """The effects over `most` that are clear on one plate, or that the plates of a run share."""
+    """The effects over `most` that are clear on one plate, or that a run's plates share.
+
+    Wells of one group and run have the same `experiment`.
+    """
     runs = percent.groupby(wells.groupby("unit").experiment.first()[percent.index])
     mean, error, plates = (runs.transform(name) for name in ("mean", "sem", "count"))
     is_shared = (mean.abs() > most) & (mean.abs() > _ERRORS * error * (1 + 3 / plates))

@@ -46,9 +46,12 @@ def judge_plates(
     plates["vehicle_cv"] = _vehicle_cv(wells, plates, scale == "signal").where(is_enough)
     plates["z_prime"] = _z_prime(plates, direction).where(is_enough)
 
-    placed = placed_wells(wells.assign(experiment=group_ids(wells, [*by, "run"])))
-    offsets = inert_offsets(placed, "row").combine_first(inert_offsets(placed, "column"))
-    plates["inert_offset"] = plates.inert.fillna(offsets.round(6))
+    placed = placed_wells(wells).assign(
+        experiment=pd.Series(group_ids(wells, [*by, "run"]), wells.index)
+    )
+    plates["inert_offset"] = plates.inert
+    for line in ("row", "column") if len(placed) else ():
+        plates["inert_offset"] = plates.inert_offset.fillna(inert_offsets(placed, line).round(6))
 
     failures: dict[int, list[str]] = {unit: [] for unit in plates.index}
     for unit, problem in (*_control_problems(plates), *_pattern_problems(placed)):
