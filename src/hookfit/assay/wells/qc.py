@@ -46,9 +46,8 @@ def judge_plates(
     plates["vehicle_cv"] = _vehicle_cv(wells, plates, scale == "signal").where(is_enough)
     plates["z_prime"] = _z_prime(plates, direction).where(is_enough)
 
-    placed = placed_wells(wells).assign(
-        experiment=pd.Series(group_ids(wells, [*by, "run"]), wells.index)
-    )
+    placed = placed_wells(wells)
+    placed["experiment"] = placed.unit.map(pd.Series(group_ids(plates, [*by, "run"]), plates.index))
     plates["inert_offset"] = plates.inert
     for line in ("row", "column") if len(placed) else ():
         plates["inert_offset"] = plates.inert_offset.fillna(inert_offsets(placed, line).round(6))
