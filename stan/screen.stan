@@ -20,9 +20,10 @@ data {
   matrix[n_doses, n_doses] correlation; // of the smooth remainder
   real<lower=0> least_noise;
   vector[2] g_limits;
-  vector[2] theta_prior, g_prior, gap_prior, g2_prior, eta_prior, tau_prior;
+  vector[2] theta_prior, eta_prior, tau_prior;
   vector[2] noise_prior, shared_prior, shrink_prior, nu_prior, vehicle_prior;
-  array[2] vector[5] steps_priors; // of a usual curve, and of an odd one
+  array[2] vector[2] g_priors, gap_priors, g2_priors; // of a usual curve, and of an odd one
+  array[2] vector[5] steps_priors; // likewise
   real<lower=0, upper=1> odd_share;
 }
 transformed data {
@@ -45,7 +46,7 @@ transformed parameters {
   vector[n_doses] variance = noise_variance(signal, least_noise, noise, shrink);
   vector[n_doses] centre, error_variance; // of each dose's weighted wells
   real wells_about_centres; // this and the next are log densities
-  vector[2] centres_as_kind = log(kind_share);
+  vector[2] as_kind = log(kind_share); // of the steps and the centres, for a usual and an odd curve
   {
     vector[n_series] level = series_centres + series_sd * series_shift;
     vector[n_wells] reading = response - level[series_index] .* series_loading[dose_index];
@@ -60,7 +61,10 @@ transformed parameters {
         weights, eta, correlation, shared * variance + error_variance);
     for (kind in 1 : 2) {
       if (kind_share[kind] > 0) {
-        centres_as_kind[kind] += multi_normal_lpdf(
+        as_kind[kind] += log_student_lpdf(g | g_priors[kind])
+                         + lognormal_lpdf(gap | gap_priors[kind][1], gap_priors[kind][2])
+                         + lognormal_lpdf(g2 | g2_priors[kind][1], g2_priors[kind][2]);
+        as_kind[kind] += multi_normal_lpdf(
             centre | site_mean(weights, vehicle_prior[1], steps_priors[kind])[2 : ],
             (remainder + steps_covariance(weights, baseline_sd, steps_priors[kind]))[2 : , 2 : ]);
       }
@@ -68,9 +72,7 @@ transformed parameters {
   }
 }
 model {
-  target += log_student_lpdf(g | g_prior) + log_student_lpdf(noise | noise_prior);
-  gap ~ lognormal(gap_prior[1], gap_prior[2]);
-  g2 ~ lognormal(g2_prior[1], g2_prior[2]);
+  target += log_student_lpdf(noise | noise_prior);
   eta ~ lognormal(eta_prior[1], eta_prior[2]);
   tau ~ lognormal(tau_prior[1], tau_prior[2]);
   shared ~ beta(shared_prior[1], shared_prior[2]);
@@ -78,10 +80,10 @@ model {
   nu ~ gamma(nu_prior[1], nu_prior[2]);
   series_shift ~ std_normal();
   target += gamma_lpdf(exp(log_weight) | nu / 2, nu / 2) + sum(log_weight);
-  target += wells_about_centres + log_sum_exp(centres_as_kind);
+  target += wells_about_centres + log_sum_exp(as_kind);
 }
 generated quantities {
-  real odd = bernoulli_rng(exp(centres_as_kind[2] - log_sum_exp(centres_as_kind)));
+  real odd = bernoulli_rng(exp(as_kind[2] - log_sum_exp(as_kind)));
   real mu;
   vector[n_doses] dose_mean;
   {

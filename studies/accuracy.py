@@ -1,19 +1,14 @@
 """How often each method's intervals hold the truth, and how far off it is, on simulated curves."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from benchmarks.peers import run_drc
 from hookfit.curves import Curve
-from hookfit.fitting import CurveFit
-from hookfit.fitting.estimates import read_estimates
-from hookfit.models.least_squares import LeastSquaresFit
 from hookfit.simulate import Truth, simulate_curves
 from hookfit.simulate.scoring import accuracy_by_shape, call_rates, score_curve
-from studies.methods import METHODS
+from studies.methods import METHODS, as_row, drc_rows
 from studies.record import write_table
 
 SEED = 60613
@@ -30,33 +25,21 @@ OTHER_LAYOUTS = {
 Simulated = Sequence[tuple[Truth, Curve]]
 
 
-def _records(simulated: Simulated, rows: Sequence[dict[str, Any]]) -> pd.DataFrame:
+def score_rows(simulated: Simulated, rows: Iterable[dict[str, Any]]) -> pd.DataFrame:
+    """One record a curve, from its row of estimates."""
     return pd.DataFrame(
         score_curve(truth, row) | {"converged": row.get("converged")}
         for (truth, _), row in zip(simulated, rows, strict=True)
     )
 
 
-def _row(fit: CurveFit | LeastSquaresFit) -> dict[str, Any]:
-    if isinstance(fit, CurveFit):
-        return fit.summary() | {"converged": fit.convergence.converged}
-    # An unreached plateau can be anywhere, so a 4PL's errors are those of its curve at the doses.
-    grid = fit.curve.grid(200)
-    baseline = np.array([fit.estimates["baseline"]])
-    read = read_estimates(grid, fit.predict(grid)[None], baseline)
-    return fit.summary() | {"dc50_nm": 10 ** (read["log10_dc50"][0] + 9), "dmax": read["dmax"][0]}
-
-
 def score_method(method: str, simulated: Simulated) -> pd.DataFrame:
-    """One record a curve."""
-    return _records(simulated, [_row(METHODS[method](curve)) for _, curve in simulated])
+    """One record a curve. The curves are fitted as one run."""
+    return score_rows(simulated, map(as_row, METHODS[method]([curve for _, curve in simulated])))
 
 
 def score_drc(simulated: Simulated, *, controls: bool) -> pd.DataFrame:
-    """drc with masking, also read within the tested range."""
-    fits, _ = run_drc([curve for _, curve in simulated], masked=True, controls=controls)
-    fits = fits.assign(dc50_nm=fits.dc50_nm_tested, dmax=fits.dmax_tested)
-    return _records(simulated, fits.to_dict("records"))
+    return score_rows(simulated, drc_rows([curve for _, curve in simulated], controls=controls))
 
 
 def main() -> None:

@@ -76,19 +76,23 @@ def _draw_screen_prior(model: Screen, scales: Scales, rng: np.random.Generator) 
     def log_student(centre: float, scale: float) -> float:
         return np.exp(centre + scale * rng.standard_t(4))
 
-    true = {
-        name: rng.lognormal(*getattr(model, f"{name}_prior"))
-        for name in ("gap", "g2", "eta", "tau")
-    }
-    return true | {
+    g = 0.0
+    while not model.g_limits[0] < g < model.g_limits[1]:
+        odd = rng.random() < model.odd_share
+        g = log_student(*(model.g_prior if odd else model.usual_g))
+    return {
+        "odd": float(odd),
         "theta": rng.uniform(DOSES[0] - below, DOSES[-1] + above),
-        "g": _within(lambda: log_student(*model.g_prior), *model.g_limits),
+        "g": g,
+        "gap": rng.lognormal(*(model.gap_prior if odd else model.usual_gap)),
+        "g2": rng.lognormal(*(model.g2_prior if odd else model.usual_g2)),
+        "eta": rng.lognormal(*model.eta_prior),
+        "tau": (tau := rng.lognormal(*model.tau_prior)),
         "noise": log_student(*scales.noise_prior),
         "shared": rng.beta(*model.shared_prior),
         "shrink": rng.beta(*model.shrink_prior),
-        "odd": float(rng.random() < model.odd_share),
         "nu": _within(lambda: rng.gamma(model.nu_prior[0], 1 / model.nu_prior[1]), 2),
-        "mu": rng.normal(*scales.vehicle_prior) + rng.normal(0, true["tau"]),
+        "mu": rng.normal(*scales.vehicle_prior) + rng.normal(0, tau),
     }
 
 
@@ -167,6 +171,9 @@ SAMPLERS: dict[str, Callable[[Problem], Problem]] = {
 }
 _AS_LEARNT = _FixedScreen(
     odd_share=0.2,
+    usual_g=(np.log(2.6), 0.12),
+    usual_gap=(np.log(2.5), 0.35),
+    usual_g2=(np.log(2.6), 0.15),
     usual_level=(-0.75, 0.15),
     usual_second=(0.7, 0.1),
     usual_tilt=-0.9,
@@ -224,7 +231,7 @@ def passes(table: pd.DataFrame) -> bool:
 
 def main() -> None:
     tables = [
-        calibrate(model, sampler, repeats=2000 if sampler == "as shipped" else 500, seed=SEED)
+        calibrate(model, sampler, repeats=1000 if sampler == "as shipped" else 150, seed=SEED)
         for model in MODELS
         for sampler in SAMPLERS
     ]

@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -52,7 +55,8 @@ def test_it_agrees_with_stan(model, shape):
 
 
 LEARNT = Screen(
-    g_prior=(np.log(2.8), 0.12),
+    usual_g=(np.log(2.8), 0.12),
+    usual_gap=(np.log(2.0), 0.4),
     odd_share=0.3,
     usual_level=(-0.75, 0.2),
     usual_second=(0.7, 0.12),
@@ -138,12 +142,37 @@ def test_leaps_leave_the_posterior_as_it_is(model, monkeypatch):
     settings, run_chains = Settings(model=model, draws=20_000, warmup=1000), fast.run_chains
     without = quantities(fit_curve(curve, settings))
 
-    def leaping(problem, history, stages, rng):
+    def leaping(problem, history, stages, *others):
         stages[-1, 2] = 15
-        return run_chains(problem, history, stages, rng)
+        return run_chains(problem, history, stages, *others)
 
     monkeypatch.setattr(fast, "run_chains", leaping)
     found = quantities(fit_curve(curve, settings))
     assert not np.array_equal(found["nu"], without["nu"])
     found = {name: largest_discrepancy(found[name], without[name]) for name in found}
     assert max(found.values()) < 4.5, found
+
+
+def test_it_gives_the_same_draws_without_the_compiler():
+    script = """if True:
+        import numpy as np
+        from hookfit.curves import Curve
+        from hookfit.engines.fast import sample_all
+        from hookfit.models import Paper, Screen
+
+        wells = [2, -3, -20, -26, -60, -60, -45, -52]
+        doses, bound = np.repeat([-9, -8, -7, -6], 2), [0, 0, 0, 0, -1, -1, 0, 0]
+        curve = Curve("a", doses, wells, series=[*"AB" * 4], bound=bound)
+        for model in (Screen(odd_share=0.5), Paper()):
+            rng = np.random.default_rng(1)
+            draws = {k: v[0] for k, v in next(sample_all(model, curve, rng, 12, 4)).items()}
+            print(*model.predict(curve, draws, curve.grid(5), rng, full=True).ravel())
+    """
+    compiled, plain = (
+        subprocess.check_output(
+            [sys.executable, "-c", script], env=os.environ | {"NUMBA_DISABLE_JIT": disabled}
+        ).split()
+        for disabled in "01"
+    )
+    assert len(plain) == 40
+    assert np.array(plain, float) == pytest.approx(np.array(compiled, float), abs=1e-3)

@@ -11,7 +11,7 @@ from hookfit.models import Paper, Screen
 from hookfit.simulate import Noise, Truth, hill, measure, simulate_curves, ternary
 from hookfit.simulate.scoring import accuracy_by_shape, call_rates
 from studies.accuracy import score_method
-from studies.agreement import agreement, draw_replicates
+from studies.agreement import agreement, fit_apart, fret, pairs_with_dc50, sarcoma
 
 HILL = Truth("sigmoid", hill(80, -7.5))
 
@@ -67,9 +67,14 @@ def test_intervals_cover_and_beat_masked_least_squares():
     assert rates["sigmoids_called_hooked"] <= 2 < 90 <= rates["hooks_called"]
 
 
-def test_real_replicates_agree(public_data):
-    found = agreement("screen", draw_replicates(120, seed=1))
-    assert 90 <= found["dc50_agree"] <= 99
+@pytest.mark.parametrize("data", [fret, lambda: sarcoma(1, seed=1)], ids=["FRET", "sarcoma"])
+def test_real_replicates_agree_and_lie_closer_than_a_masked_sigmoids(public_data, data):
+    experiments = data()
+    sigmoids = fit_apart("4PL, masked", experiments)
+    pairs = pairs_with_dc50(experiments, sigmoids)
+    found = agreement(fit_apart("screen", experiments), pairs)
+    assert found["dc50_gap"] <= agreement(sigmoids, pairs)["dc50_gap"]
+    assert found["dc50_agree"] >= 90
     assert found["converged"] >= 98
 
 

@@ -110,7 +110,7 @@ def test_nothing_is_learnt_from_few_curves_or_when_it_is_not_wanted(count, optio
 def test_inactive_curves_teach_noise_but_no_shapes():
     wells = measure_plates([np.zeros_like] * 16, Bench(), np.random.default_rng(1))
     model = learn_priors(hookfit.read(wells).curves(), seed=1)
-    assert (model.learnt_from, model.odd_share, model.g_prior) == (16, 1, Screen.g_prior)
+    assert (model.learnt_from, model.odd_share, model.usual_g) == (16, 1, Screen.g_prior)
 
 
 def test_curves_that_cannot_be_fitted_are_passed_over():

@@ -14,7 +14,6 @@ from hookfit.models.base import Draws
 from hookfit.models.priors import Gamma, Normal, draw_above
 from hookfit.models.series import Series, SineSeries
 from hookfit.models.two_level import LOWER_BOUNDS, TwoLevel
-lazy from hookfit.numerics.conditioning import condition
 
 # Draws handled at once: enough to hide Python's overhead, few enough to stay in the CPU's cache.
 BATCH = 500
@@ -25,6 +24,16 @@ ONSET = 1.0
 def logistic(values: Array) -> Array:
     """1 / (1 + exp(−values)), without overflow."""
     return 1 / (1 + np.exp(-np.maximum(values, -700)))
+
+
+def _pull(design: Array, misfit: Array, variance: Array) -> Array:
+    """Matheron's rule, Bᵀ (B Bᵀ + variance · I)⁻¹ misfit, for each draw.
+
+    Added to zero weights this gives the conditional mean. Added to standard normal ones, with a
+    draw of the noise in the misfit, it gives a draw from the conditional distribution.
+    """
+    covariance = design @ design.mT + variance[:, None, None] * np.eye(design.shape[1])
+    return (design.mT @ np.linalg.solve(covariance, misfit[..., None]))[..., 0]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,7 +89,7 @@ class Changepoint(TwoLevel):
                 residual += sigma[:, None] * rng.standard_normal(residual.shape)
             design = series.design(doses)
             design *= self.envelope(doses, batch)[..., None]
-            condition(weights, design, residual, sigma**2)
+            weights += _pull(design, residual - np.matvec(design, weights), sigma**2)
             curves[start : start + BATCH] = scale * self._curves(grid, batch, series, weights)
         return curves
 

@@ -46,9 +46,12 @@ class Screen(ScalingRules, Model):
     level_prior: Pair = (-0.7, 0.3)
     second_prior: Pair = (0.3, 0.55)
     odd_share: float = 1.0
-    """The chance that A and B follow the two priors above, rather than the `usual_` ones below."""
-    usual_level: Pair = (-0.7, 0.3)
-    usual_second: Pair = (0.3, 0.55)
+    """The chance that a curve's steps follow the priors above, rather than the `usual_` ones."""
+    usual_g: Pair = g_prior
+    usual_gap: Pair = gap_prior
+    usual_g2: Pair = g2_prior
+    usual_level: Pair = level_prior
+    usual_second: Pair = second_prior
     usual_tilt: float = 0.0
     """The slope of B on A. It is −1 where hooks go all the way back to the baseline."""
     series_sd: float = 0.05
@@ -75,9 +78,12 @@ class Screen(ScalingRules, Model):
     def stan_data(self, curve: Curve) -> dict[str, Any]:
         scales, kernel = self.scales(curve), self.kernel(curve)
         below, above = self.theta_margins
-        fixed = ("g", "gap", "g2", "eta", "shared", "shrink", "nu")
+        fixed = ("eta", "shared", "shrink", "nu")
         return {
             **{f"{name}_prior": list(getattr(self, f"{name}_prior")) for name in fixed},
+            "g_priors": np.array([self.usual_g, self.g_prior]),
+            "gap_priors": np.array([self.usual_gap, self.gap_prior]),
+            "g2_priors": np.array([self.usual_g2, self.g2_prior]),
             **kernel._asdict(),
             **bounds_data(curve),
             "n_doses": len(curve.doses),

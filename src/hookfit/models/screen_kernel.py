@@ -9,8 +9,8 @@ from hookfit.numerics.compiled import cached, inner
 from hookfit.numerics.functions import logistic, normal, solve, zeros
 from hookfit.numerics.lanes import WIDTH, LaneArray, Lanes, broadcast, lane, sqrt, where, with_lane
 
-SCALARS = ("theta", "g", "gap", "g2", "eta", "tau", "noise", "shared", "shrink", "odd")
-_THETA, _G, _GAP, _G2, _ETA, _TAU, _NOISE, _SHARED, _SHRINK, _ODD = range(len(SCALARS))
+SCALARS = ("odd", "theta", "g", "gap", "g2", "eta", "tau", "noise", "shared", "shrink")
+_ODD, _THETA, _G, _GAP, _G2, _ETA, _TAU, _NOISE, _SHARED, _SHRINK = range(len(SCALARS))
 
 
 class ScreenKernel(NamedTuple):

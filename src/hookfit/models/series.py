@@ -1,7 +1,7 @@
 """Gaussian processes as sums of a few dozen waves, which makes whole curves cheap to draw.
 
 A series holds one process a draw. With standard normal weights it is a draw from the prior, and
-`numerics.conditioning` moves those weights to a draw from the posterior.
+`Changepoint.predict` moves those weights to a draw from the posterior.
 """
 
 from typing import Protocol

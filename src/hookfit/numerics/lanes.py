@@ -9,25 +9,30 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import extending, types
+from numba import config, extending, types
 from numba.core import cgutils
 from numba.core.typeconv import Conversion
 from numba.extending import lower_builtin, lower_cast, models, register_model, type_callable
 from numba.np.arrayobj import populate_array
 
-WIDTH = 8
-HALF = WIDTH // 2
+from hookfit.numerics import plain_lanes
+
+WIDTH, HALF = plain_lanes.WIDTH, plain_lanes.HALF
 
 # These exist only inside compiled code; the names are for the reader.
 Lanes = Any
 LaneArray = Any
 
-# Callers leave out the first argument, which numba's own annotations do not say.
-intrinsic: Callable[[Callable[..., Any]], Any] = extending.intrinsic
-
 _DOUBLES = ir.VectorType(ir.DoubleType(), WIDTH)
 _INT32S = ir.VectorType(ir.IntType(32), WIDTH)
 _INT64S = ir.VectorType(ir.IntType(64), WIDTH)
+
+
+def intrinsic(definition: Callable[..., Any]) -> Any:
+    """A function of machine instructions, which callers give all but the first argument."""
+    if config.DISABLE_JIT:  # type: ignore[attr-defined]
+        return getattr(plain_lanes, definition.__name__)
+    return extending.intrinsic(definition)
 
 
 class _LanesType(types.Type):

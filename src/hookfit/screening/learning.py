@@ -90,8 +90,8 @@ def learnt_table(curves: Sequence[Curve], models: Sequence[Model]) -> pd.DataFra
 
 def _describe(model: Screen) -> dict[str, Any]:
     shapes = {
-        "usual_slope": exp(model.g_prior[0]) / log(10),
-        "usual_step_gap": exp(model.gap_prior[0]),
+        "usual_slope": exp(model.usual_g[0]) / log(10),
+        "usual_step_gap": exp(model.usual_gap[0]),
         "usual_rebound_percent": -100 * model.usual_second[0] / model.usual_level[0],
         "odd_percent": 100 * model.odd_share,
     }

@@ -42,9 +42,9 @@ def _logs(least: float, most: float, count: int) -> Array:
 
 _BETA = {"firsts": np.geomspace(0.6, 30, 16), "seconds": np.geomspace(0.6, 30, 16)}
 SHAPE = {
-    "g": Candidates(family.log_student, _logs(1.2, 9, 60), np.geomspace(0.1, 0.7, 8), (0.5, 80)),
+    "g": Candidates(family.log_student, _logs(1.2, 9, 60), np.geomspace(0.07, 0.7, 10), (0.5, 80)),
     "gap": Candidates(family.lognormal, _logs(0.8, 12, 30), np.geomspace(0.3, 1, 6), (0.1, 200)),
-    "g2": Candidates(family.lognormal, _logs(1.5, 5, 24), np.geomspace(0.12, 0.4, 5), (0.5, 15)),
+    "g2": Candidates(family.lognormal, _logs(1.5, 5, 24), np.geomspace(0.09, 0.4, 6), (0.5, 15)),
     "eta": Candidates(family.lognormal, _logs(5e-4, 0.03, 16), np.array([1.7]), (1e-7, 10)),
 }
 NOISE = {
@@ -87,7 +87,13 @@ def learn_priors(curves: Sequence[Curve], seed: int) -> Screen:
         if len(active := [found for found in evidence if found.is_active]) >= LEAST_ACTIVE:
             learnt |= _choose(SHAPE, active) | _learn_steps(active, model)
         model = Screen(learnt_from=len(evidence), no_controls_sd=LEAST_VEHICLE_SD, **learnt)
-    return model
+        model = replace(
+            model, usual_g=model.g_prior, usual_gap=model.gap_prior, usual_g2=model.g2_prior
+        )
+    # Reweighting wanted one prior for all draws. From here on, an odd curve has the defaults again.
+    return replace(
+        model, g_prior=Screen.g_prior, gap_prior=Screen.gap_prior, g2_prior=Screen.g2_prior
+    )
 
 
 def _examine(curve: Curve, model: Screen, seed: int, number: int) -> Evidence:

@@ -19,8 +19,8 @@ def covers(qualifier: str, low: float, high: float, truth: float) -> bool:
 def score_curve(truth: Truth, fitted: dict[str, Any]) -> dict[str, Any]:
     """One curve's record, from a row with the columns of `summary.csv`.
 
-    A curve that is not called active misses. DC50s are compared within the tested range, so no
-    method gains or loses by extrapolating, and a missing DC50 counts as the top dose.
+    A curve that is called inactive has no DC50, and misses. DC50s are compared within the tested
+    range, so no method gains or loses by extrapolating, and a missing DC50 counts as the top dose.
     """
     with np.errstate(divide="ignore"):
         dc50, low, high = (np.log10(fitted[f"dc50_nm{end}"]) - 9 for end in ("", "_lo", "_hi"))
@@ -30,14 +30,16 @@ def score_curve(truth: Truth, fitted: dict[str, Any]) -> dict[str, Any]:
         truth.highest,
     )
     active = fitted["status"] == "active"
+    is_reported = active or fitted["status"] == "inconclusive"
     dmax_interval = (fitted["dmax_qualifier"], fitted["dmax_lo"], fitted["dmax_hi"])
     return {
         "shape": truth.shape,
         "true_dmax": truth.dmax,
         "true_hook": truth.hook,
         "active": active,
-        "dc50_covered": active and covers(fitted["dc50_qualifier"], low, high, truth.log10_dc50),
-        "dmax_covered": active and covers(*dmax_interval, truth.dmax),
+        "dc50_covered": is_reported
+        and covers(fitted["dc50_qualifier"], low, high, truth.log10_dc50),
+        "dmax_covered": is_reported and covers(*dmax_interval, truth.dmax),
         "dc50_error": abs(within[0] - within[1]),
         "dmax_error": abs(np.nan_to_num(fitted["dmax"]) - truth.dmax),
         "dc50_width": within[3] - within[2],

@@ -17,6 +17,7 @@ from hookfit.numerics.lanes import WIDTH
 WARMUP = 120
 DRAWS = 250
 DOUBLINGS = 7
+CARRIES = 2
 _WARMUP_STAGES = (0.08, 0.14, 0.26, 0.52)
 
 
@@ -42,8 +43,9 @@ def sample_all(
     history, kept = _starting_points(problem, rng), None
     steps = [round(share * warmup) for share in _WARMUP_STAGES]
     stages = [(count, 1, 0) for count in (*steps, draws)]
+    carries = CARRIES if len(problem.bounded) else None
     for doubling in range(DOUBLINGS + 1):
-        history, new = run_chains(problem, history, np.array(stages), rng)
+        history, new = run_chains(problem, history, np.array(stages), carries, rng)
         if not np.isfinite(new).all():
             raise FitError("the sampler failed (its draws are not finite)")
         kept = new if kept is None else np.concatenate([kept[..., ::2], new], axis=-1)

@@ -4,6 +4,7 @@ Site 0 is the baseline, and the others are doses. Writing each t as a normal wit
 makes the site means integrate out, which leaves one small Cholesky factorisation an evaluation.
 """
 
+import inspect
 import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -16,6 +17,8 @@ from hookfit.engines.fast.priors import constrain
 from hookfit.numerics.compiled import INNER, inner
 from hookfit.numerics.functions import cholesky, gamma, log, normal, solve
 from hookfit.numerics.lanes import WIDTH, LaneArray, Lanes, lane, sqrt, twice, with_lane
+
+_KERNELS: dict[type, Callable[..., None]] = {}
 
 
 class Problem(NamedTuple):
@@ -66,16 +69,19 @@ class Workspace(NamedTuple):
 
 def moments(kernel: Any, values: Any, mean: Any, covariance: Any, well_variance: Any) -> None:
     """Fill in the site means' prior mean and covariance (lower triangle), and the t's scale²."""
-    raise TypeError("Only compiled code can call a kernel.")
+    _KERNELS[type(kernel)](kernel, values, mean, covariance, well_variance)
+
+
+@overload(moments, jit_options=INNER, strict=False)
+def _compile_moments(kernel: Any, values: Any, mean: Any, covariance: Any, variance: Any) -> Any:
+    return _KERNELS[kernel.instance_class]
 
 
 def kernel_of(constants: type) -> Callable[[Callable[..., None]], None]:
     """Make the decorated function the `moments` of problems whose kernel has this type."""
 
     def register(function: Callable[..., None]) -> None:
-        @overload(moments, jit_options=INNER, strict=False)
-        def choose(kernel: Any, values: Any, mean: Any, covariance: Any, variance: Any) -> Any:
-            return function if kernel.instance_class is constants else None
+        _KERNELS[constants] = inspect.unwrap(function)  # its source, if it is compiled itself
 
     return register
 
@@ -91,7 +97,7 @@ def _set_parameters(problem: Problem, work: Workspace, position: LaneArray) -> L
     """Evaluate the kernel at `position`, and return the log prior."""
     log_prior = 0.0
     for row in range(len(position) - 1):
-        work.values[row], density = constrain(problem.priors, row, position[row])
+        work.values[row], density = constrain(problem.priors, row, position[row], work.values[0])
         log_prior += density
     moments(problem.kernel, work.values, work.mean, work.covariance, work.well_variance)
     return log_prior
@@ -155,7 +161,7 @@ def measure_residuals(problem: Problem, work: Workspace) -> None:
 @inner
 def log_density_of_tails(problem: Problem, work: Workspace, free: Lanes) -> Lanes:
     """The log posterior of log ν given the site means, with the weights integrated out."""
-    nu, log_prior = constrain(problem.priors, len(problem.priors) - 1, free)
+    nu, log_prior = constrain(problem.priors, len(problem.priors) - 1, free, free)
     normaliser = nu
     for index in range(WIDTH):
         half = lane(nu, index) / 2

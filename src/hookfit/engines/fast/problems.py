@@ -1,6 +1,6 @@
 """The two models of the fast engine, restated as problems for its sampler from their Stan data."""
 
-from math import log
+from math import log, sqrt
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
@@ -23,7 +23,7 @@ class PaperKernel(NamedTuple):
     mu_prior: Array
 
 
-kernel_of(ScreenKernel)(screen_moments.py_func)
+kernel_of(ScreenKernel)(screen_moments)
 
 
 @kernel_of(PaperKernel)
@@ -87,6 +87,13 @@ def _screen(model: Screen, curve: Curve) -> tuple[Problem, tuple[str, ...]]:
         centre, spread = data[f"{name}_prior"]
         return Prior(family.LOGNORMAL, centre, spread, centre, spread)
 
+    def by_kind(name: str, kind: int, *limits: float) -> Prior:
+        (usual_centre, usual_spread), (centre, spread) = data[f"{name}_priors"]
+        between = sqrt(spread * usual_spread)  # so that the first proposals reach both kinds
+        return Prior(kind, centre, spread, usual_centre, between, *limits)._replace(
+            off_first=usual_centre, off_second=usual_spread, off_gain=log(spread / usual_spread)
+        )
+
     def beta(name: str) -> Prior:
         first, second = data[f"{name}_prior"]
         return Prior(family.BETA, first, second, log(first / second), 1.7)
@@ -94,15 +101,15 @@ def _screen(model: Screen, curve: Curve) -> tuple[Problem, tuple[str, ...]]:
     low, high = data["theta_prior"]
     midpoint = model.scales(curve).midpoint
     (log_noise, noise_spread), (shape, rate) = data["noise_prior"], data["nu_prior"]
-    (log_g, g_spread), (g_least, g_most) = data["g_prior"], data["g_limits"]
     priors = {
+        "odd": Prior(family.SWITCH, _normal_threshold(model.odd_share), 0.0, 0.0, 1.0),
         "theta": Prior(family.UNIFORM, low, high, log((midpoint - low) / (high - midpoint)), 1.5),
-        "g": Prior(family.LOG_STUDENT, log_g, g_spread, log_g, g_spread, g_least, g_most),
-        **{name: lognormal(name) for name in ("gap", "g2", "eta", "tau")},
+        "g": by_kind("g", family.LOG_STUDENT, *data["g_limits"]),
+        **{name: by_kind(name, family.LOGNORMAL) for name in ("gap", "g2")},
+        **{name: lognormal(name) for name in ("eta", "tau")},
         "noise": Prior(family.LOG_STUDENT, log_noise, noise_spread, log_noise, 0.6),
         "shared": beta("shared"),
         "shrink": beta("shrink"),
-        "odd": Prior(family.SWITCH, _normal_threshold(model.odd_share), 0.0, 0.0, 1.0),
         "nu": Prior(family.GAMMA, shape, rate, log(shape / rate), 0.3, least=2.0),
     }
     blocks = ["theta g gap tau", "theta g gap g2", "noise shared shrink eta"]

@@ -43,8 +43,6 @@ from hookfit.numerics.lanes import (
     with_lane,
 )
 
-_CARRIES = 2
-
 
 class Chains(NamedTuple):
     """Unconstrained positions, and the earlier ones that proposals are built from.
@@ -177,7 +175,6 @@ def _carry_bounds(
         work.hidden[first + bound] = where(accepted, saved[2 * bound], work.hidden[first + bound])
     correct_readings(problem, work)
     summarise_sites(problem, work)
-    draw_site_means(problem, work, chains.position, rng)
 
 
 @inner
@@ -208,10 +205,6 @@ def _sweep(
         _clear_proposal(chains)
 
     draw_site_means(problem, work, chains.position, rng)
-    if len(problem.bounded):
-        for _ in range(_CARRIES):
-            _carry_bounds(problem, work, chains, mixtures, rng)
-        draw_excesses(problem, work, rng)
     if len(problem.series_centres) > 1:
         draw_series_levels(problem, work, rng)
     measure_residuals(problem, work)
@@ -226,6 +219,7 @@ def run_chains(
     problem: Problem,
     history: Array,
     stages: np.ndarray,
+    carries: int | None,
     rng: np.random.Generator,
 ) -> tuple[Array, Array]:
     """Go on from the end of `history`, one stage after another.
@@ -233,6 +227,7 @@ def run_chains(
     A stage is (steps recorded, sweeps a step, leaps a sweep). Its proposals are fitted to the stage
     before and then fixed, so each stage is a valid Markov chain. Returns the last stage's history,
     and its parameter values, site means and series levels, with axes (quantity, chain, step).
+    `carries` a sweep are tried where there are bounds; `None` spares compiling all that they need.
     """
     parameters, sites, blocks = len(problem.priors), len(problem.wells_at), len(problem.blocks)
     series, wells = len(problem.series_centres), len(problem.readings)
@@ -285,6 +280,13 @@ def run_chains(
             for _ in range(sweeps):
                 for _ in range(leaps):
                     _leap(problem, work, chains, rng)
+                if carries is not None:
+                    for carry in range(carries + 1):
+                        draw_site_means(problem, work, chains.position, rng)
+                        if carry < carries:
+                            _carry_bounds(problem, work, chains, mixtures, rng)
+                    draw_excesses(problem, work, rng)
+                    summarise_sites(problem, work)
                 _sweep(problem, work, chains, mixtures, rng)
             for row in range(len(state)):
                 earlier = recorded[step // 2, row] if step % 2 else state[row]
