@@ -4,19 +4,20 @@ It weighs a large library of the simulator's own compounds, each with dilution e
 by the likelihood of a compound's wells and of the vehicle wells in their rows.
 """
 
+import math
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special, stats
+from scipy import special
 
 from hookfit.curves import Array
 from hookfit.simulate.plates import DOSES, WILD_FACTORS, Bench, Chemistry
 
 LIBRARY = 200_000
-SHORTLIST = 3000
+SHORTLIST = 2000
 """The compounds nearest to the wells, for which the whole likelihood is worked out."""
-_ROW_LEVELS = np.linspace(-3.5, 3.5, 21)
+_ROW_LEVELS = np.linspace(-3.5, 3.5, 15, dtype=np.float32)
 """In SDs: where each row's level is integrated out."""
 
 
@@ -28,7 +29,9 @@ class Oracle:
 
     def estimate(self, plates: pd.DataFrame) -> dict[str, dict[str, Any]]:
         """Columns of `summary.csv` for each compound of a table from `measure_plates`."""
-        wells = plates.assign(row=plates.plate + plates.well.str[0], y=np.log(plates.signal))
+        wells = plates.assign(
+            row=plates.plate + plates.well.str[0], y=np.log(plates.signal).astype(np.float32)
+        )
         is_vehicle = wells.concentration_nM == 0
         wells["y"] -= wells.y[is_vehicle].mean()
         vehicle = {row: y.to_numpy() for row, y in wells[is_vehicle].groupby("row").y}
@@ -66,10 +69,10 @@ class Oracle:
         """Of a well's log signal about its expectation. Noise hardly blurs a wild well's range."""
         (least, most), wild, factor = WILD_FACTORS, self.bench.wild, np.exp(misses)
         as_wild = np.where((least < factor) & (factor < most), factor / (most - least), 1e-4)
-        as_usual = stats.norm.pdf(0, 0, self.bench.cv) * np.exp(
+        as_usual = (2 * math.pi * self.bench.cv**2) ** -0.5 * np.exp(
             -((misses / self.bench.cv) ** 2) / 2
         )
-        return np.log((1 - wild) * as_usual + wild * as_wild + 1e-300)
+        return np.log((1 - wild) * as_usual + wild * as_wild)
 
     def _truths(self, compounds: np.ndarray) -> tuple[Array, Array]:
         """DC50 (nM) and Dmax of some of the library."""

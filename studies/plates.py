@@ -23,7 +23,7 @@ from studies.oracle import Oracle
 from studies.record import write_table
 
 SEED = 7411
-RUNS, COMPOUNDS = 2, 320
+RUNS, COMPOUNDS = 2, 256
 TUNED_ON = "PROTACs"
 """The one family on which the limits of learning were chosen, with other seeds."""
 BEFORE = "screen of 0.1.0"
@@ -115,6 +115,6 @@ def main() -> None:
     for name, table in {
         "plates": pd.concat(compare_methods(family, rng) for family in CHEMISTRIES),
         "plates-faults": pd.concat(trials, names=["trial"]).reset_index("trial"),
-        "plates-odd": odd_compounds(6, 50, rng),
+        "plates-odd": odd_compounds(5, 50, rng),
     }.items():
         write_table(name, table, seed=SEED, compounds=RUNS * COMPOUNDS)
