@@ -12,8 +12,7 @@ from studies.methods import METHODS, as_row, drc_rows
 from studies.record import write_table
 
 SEED = 60613
-PER_SHAPE = 500
-"""Enough for 300 weak curves to be deep enough to score."""
+PER_SHAPE = 300
 
 STANDARD = "12 doses × 2 wells"
 OTHER_LAYOUTS = {

@@ -19,7 +19,7 @@ from studies.methods import METHODS, as_row, drc_rows
 from studies.record import write_table
 
 SEED = 5150
-CELL_LINES = 6
+CELL_LINES = 4
 FRET_HOURS = (0.25, 0.5, 1.0, 1.5, 2.0)
 LEAST_DMAX = 25.0
 DRC = "drc, masked"

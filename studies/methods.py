@@ -54,7 +54,10 @@ METHODS: frozendict[str, Method] = frozendict(
 def as_row(fit: Fit) -> dict[str, Any]:
     """A fit in the columns of `summary.csv`."""
     if isinstance(fit, CurveFit):
-        return fit.summary() | {"converged": fit.convergence.converged}
+        # A `>` is shown as a cautious bound, but errors are those of the best estimate.
+        log10_dc50, dmax = (np.median(fit.estimates[name]) for name in ("log10_dc50", "dmax"))
+        best = {"dc50_nm": 10 ** (log10_dc50 + 9), "dmax": dmax}
+        return fit.summary() | best | {"converged": fit.convergence.converged}
     if isinstance(fit, BellFit):
         return fit.summary()
     # An unreached plateau can be anywhere, so a 4PL's errors are those of its curve at the doses.

@@ -75,7 +75,7 @@ def compare_methods(family: str, rng: np.random.Generator, runs: int = RUNS) -> 
 
 
 def try_bench(bench: Bench, compounds: int, runs: int, rng: np.random.Generator) -> pd.DataFrame:
-    """The default against the earlier one, with the share of curves whose plate fails QC."""
+    """The default against the earlier one, with the share of curves that plate QC flags."""
     made = [on_plates(draw_truths(TUNED_ON, compounds, rng), bench, rng)[0] for _ in range(runs)]
     flagged = 100 * np.mean([bool(curve.flags) for run in made for _, curve in run])
     return pd.DataFrame(
