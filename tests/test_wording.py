@@ -65,4 +65,5 @@ def test_a_shortened_name_is_one_printable_line(text, longest):
     ],
 )
 def test_labels_sort_as_people_count(labels):
-    assert sorted(reversed(labels), key=counting_key) == labels
+    backwards = labels[::-1]
+    assert sorted(backwards, key=counting_key) == labels

@@ -10,6 +10,7 @@ from arviz_stats.base import array_stats
 import hookfit
 from hookfit.curves import Curve
 from hookfit.engines import fast
+from hookfit.engines.fast import problems
 from hookfit.fitting import fit_curve
 from hookfit.models import Paper, Screen
 from hookfit.settings import Settings
@@ -78,6 +79,19 @@ def test_it_agrees_with_stan_on_plates(model, limit):
     stan = quantities(fit_curve(curve, Settings(engine="stan"), model=model))
     ours = quantities(fit_curve(curve, Settings(engine="fast", draws=4000), model=model))
     found = {name: largest_discrepancy(stan[name], ours[name]) for name in stan}
+    assert max(found.values()) < 4.5, found
+
+
+@pytest.mark.parametrize("shape", ["full hook", "two-step"])
+def test_the_algebra_for_many_doses_gives_the_same_posterior(shape, monkeypatch):
+    [(_, curve)] = simulate_curves(1, seed=3, shapes=[shape], doses=22, replicates=1)
+    model, found = replace(LEARNT, eta_prior=(np.log(0.03), 1.0)), []
+    for is_quicker in (lambda basis: True, lambda basis: False):
+        monkeypatch.setattr(problems, "is_quicker", is_quicker)
+        found.append(quantities(fit_curve(curve, Settings(draws=4000), model=model)))
+    many, few = found
+    assert not np.array_equal(many["nu"], few["nu"])
+    found = {name: largest_discrepancy(many[name], few[name]) for name in few}
     assert max(found.values()) < 4.5, found
 
 

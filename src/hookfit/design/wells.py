@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -18,18 +19,16 @@ def merge_runs(curves: Iterable[Curve]) -> list[Curve]:
     together = defaultdict(list)
     for curve in curves:
         together[curve.group, curve.compound].append(curve)
-    return [
-        replace(
-            runs[0],
-            **{
-                name: np.concatenate([getattr(run, name) for run in runs])
-                for name in ("log10_conc", "response", "controls", *WELL_DETAILS)
-            },
-            run="",
-            flags=tuple(dict.fromkeys(flag for run in runs for flag in run.flags)),
-        )
-        for runs in together.values()
-    ]
+    return [_as_one_run(runs) for runs in together.values()]
+
+
+def _as_one_run(runs: list[Curve]) -> Curve:
+    wells: dict[str, Any] = {
+        name: np.concatenate([getattr(run, name) for run in runs])
+        for name in ("log10_conc", "response", "controls", *WELL_DETAILS)
+    }
+    flags = tuple(dict.fromkeys(flag for run in runs for flag in run.flags))
+    return replace(runs[0], **wells, run="", flags=flags)
 
 
 def thin(curve: Curve, *, every: int = 1, replicates: int | None = None, seed: int = 1) -> Curve:

@@ -77,7 +77,7 @@ class Changepoint(TwoLevel):
         self, curve: Curve, draws: Draws, grid: Array, rng: np.random.Generator, *, full: bool
     ) -> Array:
         doses, scale = curve.doses, self.scale(curve)
-        low, high = min(doses[0], grid.min()), max(doses[-1], grid.max())
+        low, high = float(min(doses[0], grid.min())), float(max(doses[-1], grid.max()))
         curves = np.empty((len(draws["mu"]), len(grid)))
         for start in range(0, len(curves), BATCH):
             batch = {name: values[start : start + BATCH] for name, values in draws.items()}

@@ -118,7 +118,7 @@ class Screen(ScalingRules, Model):
 
     def kernel(self, curve: Curve) -> ScreenKernel:
         """The constants that the compiled mean and covariance need."""
-        scales, basis = self.scales(curve), self._basis(curve, curve.doses)
+        scales, basis = self.scales(curve), self.basis(curve, curve.doses)
         return ScreenKernel(
             log10_conc=np.array(curve.doses),
             signal=scales.signal,
@@ -131,7 +131,7 @@ class Screen(ScalingRules, Model):
     def terms(self, curve: Curve, draws: Draws, rng: np.random.Generator, *, full: bool) -> Array:
         """μ, A, B and the weights of h, with axes (term, draw), for draws on one flat axis."""
         site_means = np.vstack([draws["mu"], draws["dose_mean"].T], dtype=float)
-        basis = self._basis(curve, curve.doses)
+        basis = self.basis(curve, curve.doses)
         return draw_terms(
             self.kernel(curve),
             _scalars(draws),
@@ -157,7 +157,7 @@ class Screen(ScalingRules, Model):
             errors,
             grid,
             np.interp(grid, curve.doses, np.arange(len(curve.doses))),
-            self._basis(curve, grid),
+            self.basis(curve, grid),
             scales.unit,
             min(-100.0, lowest) if has_floor else -np.inf,
         )
@@ -175,7 +175,7 @@ class Screen(ScalingRules, Model):
         steps = sd[:, None] * rng.standard_normal((len(sd), draws))
         return np.cumsum(steps[::-1], axis=0)[::-1]
 
-    def _basis(self, curve: Curve, log10_conc: Array) -> Array:
+    def basis(self, curve: Curve, log10_conc: Array) -> Array:
         """Gaussian bumps ρ/2 apart, whose products sum to the correlation within 0.1%."""
         spacing = self.rho / 2
         centres = np.arange(curve.doses[0] - 2 * spacing, curve.doses[-1] + 3 * spacing, spacing)

@@ -11,6 +11,8 @@ from hookfit.numerics.lanes import WIDTH, LaneArray, Lanes, broadcast, lane, sqr
 
 SCALARS = ("odd", "theta", "g", "gap", "g2", "eta", "tau", "noise", "shared", "shrink")
 _ODD, _THETA, _G, _GAP, _G2, _ETA, _TAU, _NOISE, _SHARED, _SHRINK = range(len(SCALARS))
+STEP_TERMS = 3
+"""The baseline, the level and the second step, which come before the weights of h."""
 
 
 class ScreenKernel(NamedTuple):
@@ -87,12 +89,40 @@ def screen_moments(
 
 
 @inner
+def screen_loadings(
+    kernel: ScreenKernel,
+    basis: Array,
+    values: LaneArray,
+    mean: LaneArray,
+    rows: LaneArray,
+    well_variance: LaneArray,
+) -> None:
+    """As `screen_moments`, with the covariance as U Uᵀ plus a diagonal, kept beside U in `rows`."""
+    vehicle, rank = kernel.vehicle_prior, STEP_TERMS + basis.shape[1]
+    level, level_sd, second, second_sd, tilt = _steps_prior(kernel, values)
+    baseline_sd = sqrt(vehicle[1] ** 2 + values[_TAU] * values[_TAU])
+    for term in range(rank + 1):
+        rows[0, term] = 0.0
+    mean[0], rows[0, 0], well_variance[0] = vehicle[0], baseline_sd, 1.0
+    for i in range(1, len(mean)):
+        w, wv = _steps(values, broadcast(kernel.log10_conc[i - 1]))
+        mean[i] = vehicle[0] + w * (level - vehicle[0]) + wv * second
+        rows[i, 0], rows[i, 1] = baseline_sd * (1.0 - w), level_sd * (w + tilt * wv)
+        rows[i, 2] = second_sd * wv
+        for k in range(basis.shape[1]):
+            rows[i, STEP_TERMS + k] = values[_ETA] * w * basis[i - 1, k]
+        variance = _noise_variance(kernel, values, i - 1)
+        rows[i, rank] = values[_SHARED] * variance + 1e-10
+        well_variance[i] = (1.0 - values[_SHARED]) * variance
+
+
+@inner
 def _value(values: LaneArray, terms: LaneArray, log10_conc: Lanes, basis: Array) -> Lanes:
     """The curve at one dose. `terms` are the baseline, the level, the second step and h's."""
     first, second = _steps(values, log10_conc)
     level = terms[1]
     for k in range(len(basis)):
-        level += terms[3 + k] * basis[k]
+        level += terms[STEP_TERMS + k] * basis[k]
     return terms[0] + first * (level - terms[0]) + second * terms[2]
 
 
@@ -120,9 +150,13 @@ def draw_terms(
     All three tables have a column a draw.
     """
     (sites, draws), functions, spread = site_means.shape, basis.shape[1], 1.0 if full else 0.0
-    found = np.empty((3 + functions, draws))
+    found = np.empty((STEP_TERMS + functions, draws))
     matrix, vectors = zeros(sites + 1, sites), zeros(3, sites)
-    values, known, terms = zeros(1, len(scalars))[0], vectors[2], zeros(1, 3 + functions)[0]
+    values, known, terms = (
+        zeros(1, len(scalars))[0],
+        vectors[2],
+        zeros(1, STEP_TERMS + functions)[0],
+    )
     for first in range(0, draws, WIDTH):
         _load(values, scalars, first)
         _load(known, site_means, first)
@@ -132,7 +166,7 @@ def draw_terms(
         terms[1] = level + spread * level_sd * normal(rng)
         terms[2] = second + tilt * (terms[1] - level) + spread * second_sd * normal(rng)
         for k in range(functions):
-            terms[3 + k] = spread * values[_ETA] * normal(rng)
+            terms[STEP_TERMS + k] = spread * values[_ETA] * normal(rng)
 
         matrix[sites, 0] = 0.0
         for dose in range(sites - 1):
@@ -147,7 +181,7 @@ def draw_terms(
             terms[1] += deeper
             terms[2] += tilt * deeper + second_sd * second_sd * wv * pull
             for k in range(functions):
-                terms[3 + k] += values[_ETA] * values[_ETA] * w * pull * basis[dose, k]
+                terms[STEP_TERMS + k] += values[_ETA] * values[_ETA] * w * pull * basis[dose, k]
 
         for row in range(len(terms)):
             for index in range(min(WIDTH, draws - first)):

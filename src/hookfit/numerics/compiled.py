@@ -1,13 +1,15 @@
 """How hookfit's numba functions are compiled and cached."""
 
 import hashlib
+import inspect
 import os
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache, partial, singledispatch
 from pathlib import Path
 from typing import Any
 
 import numba
+from numba.extending import overload
 from platformdirs import user_cache_path
 
 from hookfit.numerics.sources import source_with_imports
@@ -43,3 +45,17 @@ inner: Callable[[Callable[..., Any]], Any] = numba.njit(**_UNWRAPPED, **INNER)
 """Compile a function that only compiled code calls. It counts no references: no allocation."""
 allocating: Callable[[Callable[..., Any]], Any] = numba.njit(**_UNWRAPPED)
 """As `inner`, for a function that makes an array."""
+
+
+def by_type(default: Callable[..., Any]) -> Any:
+    """An `inner` function that is a `singledispatch` on its first argument, a named tuple.
+
+    Only the version for the type in hand is compiled.
+    """
+    generic = singledispatch(default)
+
+    @overload(generic, jit_options=INNER, strict=False)
+    def choose(*arguments: Any) -> Any:
+        return inspect.unwrap(generic.dispatch(arguments[0].instance_class))
+
+    return generic

@@ -119,6 +119,12 @@ def cholesky(matrix: LaneArray, size: int, rows: int) -> None:
 def solve(matrix: LaneArray, size: int) -> None:
     """Given a covariance C in the lower triangle and b in row `size`, put C⁻¹b in that row."""
     cholesky(matrix, size, size + 1)
+    back_substitute(matrix, size)
+
+
+@inner
+def back_substitute(matrix: LaneArray, size: int) -> None:
+    """Given a factor L from `cholesky` and b in row `size`, put L⁻ᵀb in that row."""
     for i in range(size - 1, -1, -1):
         entry = matrix[size, i] * matrix[i, i]
         matrix[size, i] = entry

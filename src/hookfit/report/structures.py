@@ -1,6 +1,7 @@
 """A compound's structure, drawn from its SMILES where the optional RDKit is installed."""
 
 from importlib.util import find_spec
+from typing import Any
 
 lazy from rdkit import Chem, rdBase
 lazy from rdkit.Chem.Draw import rdMolDraw2D
@@ -20,7 +21,8 @@ def structure(annotations: Row) -> str:
         if (molecule := Chem.MolFromSmiles(smiles)) is None:
             return ""
         drawer = rdMolDraw2D.MolDraw2DSVG(400, 150)
-        drawer.drawOptions().fixedBondLength = 26  # or a small molecule would fill the frame
+        options: Any = drawer.drawOptions()  # RDKit's stubs mistype its fields
+        options.fixedBondLength = 26  # or a small molecule would fill the frame
         rdMolDraw2D.PrepareAndDrawMolecule(drawer, molecule)
     drawer.FinishDrawing()
     return svg_address(drawer.GetDrawingText())

@@ -52,7 +52,8 @@ def fit(
     settings = replace(
         settings, engine=choose_engine(get_model(settings.model).name, settings.engine)
     )
-    analysis, running = (stage(**given_for(stage, options)) for stage in (Analysis, Running))
+    analysis = Analysis(**given_for(Analysis, options))
+    running = Running(**given_for(Running, options))
     folder = None if running.out is None else Folder(running.out, overwrite=running.overwrite)
     assay, curves = _gather(matching_files(data), given_for(ReadOptions, options), folder)
     asked = analysis  # the reference's batch may change as weeks are added
@@ -61,7 +62,8 @@ def fit(
     _check(curves, analysis)
     times = choose_times(assay, analysis.at)
 
-    request = describe_request(curves, settings, asked)
+    cells = _in_order(assay.viability_curves()) if assay and assay.has_viability else []
+    request = describe_request(curves + cells, settings, asked)
     inputs = assay.inputs if assay else {}
     with ExitStack() as stack:
         if folder:
@@ -82,8 +84,7 @@ def fit(
             record = add_time_course(
                 record, assay, times, lambda own: analyse(own, settings, analysis, store, each)
             )
-        if assay and assay.has_viability:
-            cells = _in_order(assay.viability_curves())
+        if cells:
             record = with_toxicity(record, analyse(cells, settings, Analysis(), store, running))
         results = Results(record, store)
         if folder:

@@ -119,7 +119,8 @@ def _matches(name: Any) -> list[Any]:
 
 def protocol_text(data: Iterable[Any], options: Mapping[str, Any], folder: Path) -> str:
     """The protocol, to be kept in `folder`, that repeats an analysis."""
-    entries, lacking = {}, []
+    entries: dict[str, Any] = {}
+    lacking = []
     for name, value in {"data": list(data), **options}.items():
         declared = OPTIONS.get(name, DATA)
         if name in _NOT_REPEATED or declared.python_only:

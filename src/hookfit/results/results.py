@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import pandas as pd
 lazy from matplotlib.figure import Figure
@@ -196,7 +196,7 @@ class Results:
         options = {name: keywords.pop(name) for name in given}
         if all(options.get(name) is None for name in _RANK_OPTIONS[:3]):
             options["alpha"] = self.alpha
-        usual = {
+        usual: dict[str, Any] = {
             "threshold": self.settings.threshold,
             "seed": self.settings.seed,
             "min_dmax": self.min_dmax,
@@ -226,7 +226,9 @@ class Results:
         if not compounds:
             raise InputError("Name the compounds to overlay, as in results.overlay('A-1').")
         wanted = {(column, str(value)) for column, value in by.items()}
-        groups = [dict(group) for group in self._pools if wanted <= set(group)]
+        groups: list[dict[str, Any]] = [
+            dict(group) for group in self._pools if wanted <= set(group)
+        ]
         fits = {}
         for name in compounds:
             found = [group for group in groups if name in self.posteriors(**group)]
@@ -237,7 +239,7 @@ class Results:
                 )
                 fits[label] = self.fits(name, **group)
         title = [*compounds, *by.values()] if len(compounds) == 1 else by.values()
-        return plot_overlay(fits, title=" · ".join(map(str, title))).figure
+        return cast(Figure, plot_overlay(fits, title=" · ".join(map(str, title))).figure)
 
     @property
     def times(self) -> pd.DataFrame:

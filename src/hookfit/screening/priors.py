@@ -109,7 +109,7 @@ def _examine(curve: Curve, model: Screen, seed: int, number: int) -> Evidence:
         draws[name] = draws[name] * to_fractions
         centre, spread = getattr(scales, f"{name}_prior")
         drawn_under[name] = (centre + log(to_fractions), spread)
-    effect = scales.unit * (draws["mu"].mean() - draws["dose_mean"].mean(axis=0).min())
+    effect = scales.unit * float(draws["mu"].mean() - draws["dose_mean"].mean(axis=0).min())
     baseline = curve.orientation * to_fractions * draws["mu"] - vehicle.mean
     levels = baseline[:, None] + draws["series_level"]
     return Evidence(draws, drawn_under, effect >= LEAST_EFFECT, levels, vehicle.row_offsets)
@@ -171,7 +171,7 @@ def _learn_steps(evidence: Sequence[Evidence], drawn_under: Screen) -> dict[str,
         covariance = ((centred * usual) @ centred.T + STEP_CURVES * default) / (count + STEP_CURVES)
         tilt = covariance[0, 1] / covariance[0, 0]
         second_sd = np.sqrt(covariance[1, 1] - tilt * covariance[0, 1])
-        learnt = {
+        learnt: dict[str, Any] = {
             "usual_level": (float(mean[0]), max(float(covariance[0, 0] ** 0.5), LEAST_LEVEL_SD)),
             "usual_second": (float(mean[1]), max(float(second_sd), LEAST_SECOND_SD)),
             "usual_tilt": float(tilt),

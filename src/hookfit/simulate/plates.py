@@ -73,7 +73,7 @@ class Chemistry:
 
     def draw(self, count: int, rng: np.random.Generator) -> Degraders:
         spans = (np.log(getattr(self, name)) for name in Degraders._fields)
-        return Degraders._make(np.exp(rng.uniform(*span, count)) for span in spans)
+        return Degraders._make(np.exp(rng.uniform(low, high, count)) for low, high in spans)
 
 
 CHEMISTRIES = frozendict(

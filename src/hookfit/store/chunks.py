@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 
 from hookfit.curves import Array, Curve
-from hookfit.models import Model
 from hookfit.flags import flags_from_json
+from hookfit.models import Model
 from hookfit.settings import Settings
 from hookfit.store.archive import DAMAGE, INDEX, pack, read_stored, unpack
 from hookfit.store.files import write_atomically

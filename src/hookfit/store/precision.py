@@ -35,4 +35,4 @@ def to_planes(rows: Array) -> np.ndarray:
 
 def from_planes(planes: np.ndarray) -> Array:
     """What `to_planes` was given."""
-    return np.stack(planes, axis=-1).view("<f4")[..., 0]
+    return np.stack(list(planes), axis=-1).view("<f4")[..., 0]

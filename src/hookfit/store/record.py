@@ -105,7 +105,7 @@ def _restored(value: Any) -> Any:
 
 def _distinct(name: str, curves: list[Curve]) -> dict[str, list[Any]]:
     """One field of every curve. Many share their doses and controls, so each value is kept once."""
-    values, places, chosen = [], dict[Any, int](), []
+    values, places, chosen = list[Any](), dict[Any, int](), []
     for curve in curves:
         value = flags_to_json(curve.flags) if name == "flags" else getattr(curve, name)
         identity = (value.dtype, value.tobytes()) if isinstance(value, np.ndarray) else value

@@ -131,9 +131,10 @@ def _starts_by_headers(sheet: Sheet, inputs: Inputs) -> list[int]:
 def _holds_doses(sheet: Sheet, shape: Shape, column: int) -> bool:
     if column == shape.dose_column:
         return True
-    header, doses = sheet.cells[shape.top, column], doses_under(sheet, shape.top, column)
+    header, doses = str(sheet.cells[shape.top, column]), doses_under(sheet, shape.top, column)
     field, is_plain = field_of(header)
-    if unit_in(header).is_log and not unit_in(sheet.cells[shape.top, shape.dose_column]).is_log:
+    dose_header = str(sheet.cells[shape.top, shape.dose_column])
+    if unit_in(header).is_log and not unit_in(dose_header).is_log:
         return False  # the same doses again, for plotting
     if field == "concentration":
         return len(set(doses)) >= 3 and (is_plain or is_series(doses))

@@ -134,10 +134,9 @@ def table_at(
     captions, is_note = filled(len(rows)), each(first, lambda text: text.startswith("```"), bool)
     if sum(map(bool, sheet.cells[top])) > 1 and not every_row:
         is_one_text = ((body == first[:, None]) | ~is_filled).all(axis=1)
-        for index in np.flatnonzero(
-            (is_one_text | each(first, may_start_caption, bool)) & ~is_note
-        ):
-            captions[index] = caption(body[index].tolist())
+        may_be_caption = is_one_text | each(first, may_start_caption, bool)
+        for row in np.flatnonzero(may_be_caption & ~is_note):
+            captions[row] = caption(body[row].tolist())
         is_note |= (captions != "") | each(first, is_estimate, bool)
     for index in range(len(rows) - 1, 0, -1):
         is_total = key(first[index]) in _TOTALS and (first == first[index]).sum() == 1

@@ -4,27 +4,22 @@ Site 0 is the baseline, and the others are doses. Writing each t as a normal wit
 makes the site means integrate out, which leaves one small Cholesky factorisation an evaluation.
 """
 
-import inspect
 import math
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.extending import overload
 
 from hookfit.curves import Array
 from hookfit.engines.fast.priors import constrain
-from hookfit.numerics.compiled import INNER, inner
+from hookfit.numerics.compiled import by_type, inner
 from hookfit.numerics.functions import cholesky, gamma, log, normal, solve
-from hookfit.numerics.lanes import WIDTH, LaneArray, Lanes, lane, sqrt, twice, with_lane
-
-_KERNELS: dict[type, Callable[..., None]] = {}
+from hookfit.numerics.lanes import WIDTH, LaneArray, Lanes, broadcast, lane, sqrt, twice, with_lane
 
 
 class Problem(NamedTuple):
     """Readings with their sites, and one row of `priors` a parameter; the last is the t's ν.
 
-    `kernel` is a named tuple of constants whose type has been given to `kernel_of`. `blocks` marks,
+    `kernel` is a named tuple of constants whose type is registered with `moments`. `blocks` marks,
     one row a block, the parameters that are proposed together; only the last block may change
     the wells' scale. Each reading gains its `loading` times the level of its `series`. The readings
     that are `bounded` stand for a truth above them (`side` 1) or below (−1).
@@ -67,23 +62,24 @@ class Workspace(NamedTuple):
     scatter: LaneArray
 
 
+@by_type
 def moments(kernel: Any, values: Any, mean: Any, covariance: Any, well_variance: Any) -> None:
     """Fill in the site means' prior mean and covariance (lower triangle), and the t's scale²."""
-    _KERNELS[type(kernel)](kernel, values, mean, covariance, well_variance)
+    raise NotImplementedError("Each kernel registers its own.")
 
 
-@overload(moments, jit_options=INNER, strict=False)
-def _compile_moments(kernel: Any, values: Any, mean: Any, covariance: Any, variance: Any) -> Any:
-    return _KERNELS[kernel.instance_class]
+@by_type
+def whiten(kernel: Any, work: Workspace) -> Lanes:
+    """Factorise the covariance of the sites' centres, with their misfit in the row beneath.
 
-
-def kernel_of(constants: type) -> Callable[[Callable[..., None]], None]:
-    """Make the decorated function the `moments` of problems whose kernel has this type."""
-
-    def register(function: Callable[..., None]) -> None:
-        _KERNELS[constants] = inspect.unwrap(function)  # its source, if it is compiled itself
-
-    return register
+    Returns any part of the deviance that the diagonal and that row do not show.
+    """
+    sites, matrix = len(work.mean), work.covariance
+    for i in range(sites):
+        matrix[i, i] += work.well_variance[i] / work.weight[i]
+        matrix[sites, i] = work.centre[i] - work.mean[i]
+    cholesky(matrix, sites, sites + 1)
+    return broadcast(0.0)
 
 
 @inner
@@ -108,11 +104,7 @@ def log_density(problem: Problem, work: Workspace, position: LaneArray) -> Lanes
     """The log posterior given the weights, up to a constant, with the site means integrated out."""
     log_prior = _set_parameters(problem, work, position)
     sites, matrix = len(work.mean), work.covariance
-    for i in range(sites):
-        matrix[i, i] += work.well_variance[i] / work.weight[i]
-        matrix[sites, i] = work.centre[i] - work.mean[i]
-    cholesky(matrix, sites, sites + 1)
-    deviance, variances, reciprocals = 0.0, 1.0, 1.0
+    deviance, variances, reciprocals = whiten(problem.kernel, work), 1.0, 1.0
     for i in range(sites):
         deviance += matrix[sites, i] * matrix[sites, i] + work.scatter[i] / work.well_variance[i]
         variances, reciprocals = variances * work.well_variance[i], reciprocals * matrix[i, i]
@@ -127,8 +119,14 @@ def log_density(problem: Problem, work: Workspace, position: LaneArray) -> Lanes
 def draw_site_means(
     problem: Problem, work: Workspace, position: LaneArray, rng: np.random.Generator
 ) -> None:
-    """Draw the site means from their normal conditional, by Matheron's rule."""
+    """Draw the site means from their normal conditional."""
     _set_parameters(problem, work, position)
+    draw_sites(problem.kernel, work, rng)
+
+
+@by_type
+def draw_sites(kernel: Any, work: Workspace, rng: np.random.Generator) -> None:
+    """The same once the moments are known, by Matheron's rule."""
     sites, matrix, factor = len(work.mean), work.covariance, work.factor
     for i in range(sites):
         for j in range(i + 1):

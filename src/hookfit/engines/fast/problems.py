@@ -8,7 +8,8 @@ import numpy as np
 
 from hookfit.curves import Array, Curve
 from hookfit.engines.fast import priors as family
-from hookfit.engines.fast.posterior import Problem, kernel_of
+from hookfit.engines.fast.many_doses import ManyDoses, is_quicker
+from hookfit.engines.fast.posterior import Problem, moments
 from hookfit.engines.fast.priors import Prior
 from hookfit.models.base import Model
 from hookfit.models.screen import Screen
@@ -23,10 +24,10 @@ class PaperKernel(NamedTuple):
     mu_prior: Array
 
 
-kernel_of(ScreenKernel)(screen_moments)
+moments.register(ScreenKernel, screen_moments)
 
 
-@kernel_of(PaperKernel)
+@moments.register(PaperKernel)
 def _paper_moments(
     kernel: PaperKernel,
     values: LaneArray,
@@ -115,7 +116,8 @@ def _screen(model: Screen, curve: Curve) -> tuple[Problem, tuple[str, ...]]:
     blocks = ["theta g gap tau", "theta g gap g2", "noise shared shrink eta"]
     if 0 < model.odd_share < 1:
         blocks[1] += " odd"
-    return _problem(model.kernel(curve), data, priors, blocks)
+    kernel, basis = model.kernel(curve), model.basis(curve, curve.doses)
+    return _problem(ManyDoses(kernel, basis) if is_quicker(basis) else kernel, data, priors, blocks)
 
 
 def _paper(model: Model, curve: Curve) -> tuple[Problem, tuple[str, ...]]:
