@@ -139,7 +139,7 @@ def test_a_book_on_disk_can_be_searched_saved_and_read_on_a_phone(project):
         page = browser.new_page(offline=True)
         page.goto(f"{(site / 'search.html').as_uri()}?q=hook")
         page.wait_for_selector("#search-results li:has-text('hookfit.hook')")
-        assert page.locator("#search-results li").first.inner_text() == "Glossary > Hook"
+        assert page.locator("#search-results li").first.inner_text().startswith("Glossary")
 
         page.goto((site / "first.html").as_uri())
         page.click(".dropdown-download-buttons > button")

@@ -192,14 +192,17 @@ def below(curve, limit):
 
 def test_readings_below_a_limit_count_as_bounds():
     curve = below(measured(Truth("sigmoid", hill(95, -7.5))), -70)
-    row = fit_curve(curve).summary()
-    assert 70 < row["dmax_lo"] < 95 < row["dmax_hi"]
+    fit = fit_curve(curve)
+    row, (low, high) = fit.summary(), np.quantile(-fit.predict().min(axis=1), [0.025, 0.975])
+    assert 70 < low < 95 < high
+    assert (row["dmax_qualifier"], row["dmax"]) == (">", pytest.approx(70, abs=2))
     assert row["pdc50_lo"] < 7.5 < row["pdc50_hi"]
     assert fit_curve(replace(curve, bound=[])).summary()["dmax_hi"] < 80
 
 
 def test_the_papers_model_takes_bounds_only_where_readings_follow_them():
     curve = below(measured(Truth("hook", ternary(90, -7, 0.6, 1))), -70)
-    assert fit_curve(curve, model=Paper()).summary()["dmax"] == pytest.approx(90, abs=10)
+    deepest = fit_curve(curve, model=Paper()).predict().min(axis=1)
+    assert np.median(deepest) == pytest.approx(-90, abs=10)
     with pytest.raises(FitError, match="use the model screen"):
         fit_curve(below(measured(), -70), model=Paper())

@@ -67,9 +67,8 @@ def test_any_text_survives_a_sheet(tmp_path_factory, text):
     path = tmp_path_factory.getbasetemp() / "text.xlsx"
     with Workbook(path, {"constant_memory": True}) as workbook:
         _write_sheet(workbook, "a", pd.DataFrame({text: [text]}))
-    assert CalamineWorkbook.from_path(path, load_merged_cells=False).get_sheet_by_index(
-        0
-    ).to_python() == [[text], [text]]
+    sheet = CalamineWorkbook.from_path(path).get_sheet_by_name("a", load_merged_cells=False)
+    assert sheet.to_python() == [[text], [text]]
 
 
 def test_a_failed_build_leaves_the_earlier_report(report, results, monkeypatch, tmp_path):

@@ -10,6 +10,7 @@ from pandas.testing import assert_frame_equal
 import hookfit
 from hookfit import Curve, InputError, fitting
 from hookfit.simulate import Noise, Truth, hill, measure, ternary
+from hookfit.store.precision import STEPS
 
 DESIGN_COLUMNS = (
     "compound status p_active flags dc50_qualifier dc50_nm dc50_nm_lo dc50_nm_hi dmax_qualifier "
@@ -84,9 +85,8 @@ def test_order_and_company_do_not_change_a_result(curves, results):
 
 def test_stored_fits_are_those_of_fit_curve(curves, results):
     (stored,), direct = results.fits("007"), hookfit.fit_curve(curves[0])
-    assert_frame_equal(
-        *(pd.DataFrame([f.summary()]) for f in (stored, direct)), rtol=2e-3, atol=1e-2
-    )
+    for name, drawn in direct.estimates.items():
+        assert stored.estimates[name] == pytest.approx(drawn, abs=np.ptp(drawn) / STEPS + 1e-5)
     assert stored.predict() == pytest.approx(direct.predict(), abs=0.01)
     assert stored.to_arviz().posterior["log10_dc50"].dims == ("chain", "draw")
 
@@ -99,10 +99,10 @@ def test_ranking_again_follows_the_new_weights(results):
 def test_a_crashing_sampler_fails_one_row_but_a_full_disk_stops_the_run(curves, monkeypatch):
     real, trouble = fitting.fit_curve, ZeroDivisionError("division by zero")
 
-    def fit_curve(curve, settings):
+    def fit_curve(curve, settings, model):
         if curve.compound == "007":
             raise trouble
-        return real(curve, settings)
+        return real(curve, settings, model=model)
 
     monkeypatch.setattr(fitting, "fit_curve", fit_curve)
     summary = hookfit.fit(curves[:2]).summary

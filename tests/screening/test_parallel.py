@@ -38,13 +38,15 @@ def test_a_script_with_no_main_guard_gets_the_same_answer_from_two_processes(tmp
     )
 
 
-def test_a_curve_that_kills_its_worker_fails_alone(expected):
+def test_a_curve_that_kills_its_worker_fails_alone():
     class Fatal(hookfit.Curve):
         def __reduce__(self):
             return os._exit, (1,)
 
     fatal = Fatal("fatal", CURVES[0].log10_conc, CURVES[0].response)
-    found = hookfit.fit([fatal, *CURVES], jobs=2).summary
+    # With learning, its wells would have a say in the others' priors.
+    expected = hookfit.fit(CURVES, jobs=1, learn=False).summary
+    found = hookfit.fit([fatal, *CURVES], jobs=2, learn=False).summary
     assert_frame_equal(found[:-1], expected, check_exact=True)
     assert found["flags"].iloc[-1] == "not fitted: the sampler crashed"
 

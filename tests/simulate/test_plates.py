@@ -18,7 +18,7 @@ from studies.accuracy import score_method, score_rows
 from studies.plates import BEFORE, on_plates
 
 
-@pytest.mark.parametrize("log10_conc", [-9, -7, -5])
+@pytest.mark.parametrize("log10_conc", [-9.0, -7.0, -5.0])
 def test_what_is_left_follows_from_mass_action_and_turnover(log10_conc):
     one = Chemistry().draw(1, np.random.default_rng(1))
     target_kd, ligase_kd, cooperativity, ligase, degradation, turnover, hours = np.ravel(one)

@@ -37,10 +37,10 @@ def test_a_qualifier_opens_one_side_of_an_interval():
     assert found == [[False, True, False], [True, True, False], [False, True, True]]
 
 
-@pytest.mark.parametrize("status", ["active", "inconclusive"])
-def test_a_curve_not_called_active_is_a_miss(status):
+@pytest.mark.parametrize("status", ["active", "inconclusive", "inactive"])
+def test_a_curve_that_is_called_inactive_is_a_miss(status):
     row = {"status": status, "dc50_qualifier": "=", "dc50_nm": 20, "dc50_nm_lo": 5}
     row |= {"dc50_nm_hi": 50, "dmax_qualifier": "=", "dmax": 77, "dmax_lo": 70, "dmax_hi": 85}
     record = score_curve(HILL, row)
-    assert record["dc50_covered"] == record["dmax_covered"] == (status == "active")
+    assert record["dc50_covered"] == record["dmax_covered"] == (status != "inactive")
     assert (record["dc50_error"], record["dmax_error"]) == pytest.approx((0.301, 3), abs=0.003)

@@ -1,12 +1,14 @@
 """What a finished screen says about the assay: its noise, and the shapes of its curves."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from hookfit.curves import Array
 from hookfit.errors import InputError
+from hookfit.models import Screen
 from hookfit.simulate import Noise, Truth
 lazy from hookfit.fitting.fit import CurveFit
 lazy from hookfit.results.results import Results
@@ -108,6 +110,8 @@ def baselines(fit: CurveFit) -> Array:
 
 def _residuals(fit: CurveFit) -> pd.DataFrame:
     curve = fit.curve
+    if isinstance(fit.model, Screen):  # the wells follow the doses as they were really made
+        fit = replace(fit, model=replace(fit.model, dilution_sd=0.0))
     drawn: Array = fit.predict(curve.doses, at_most=_DRAWS)
     level = np.median(drawn, axis=0)
     moved = np.maximum.accumulate(curve.orientation * (np.median(baselines(fit)) - level))

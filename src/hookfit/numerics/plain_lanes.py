@@ -19,6 +19,10 @@ class _LaneArray(np.ndarray):
         found = super().__getitem__(index)
         return np.array(found) if found.ndim == 1 else found
 
+    def __setitem__(self, index: Any, value: Any) -> None:
+        # NumPy would write into what `__getitem__` returns, which is the copy.
+        np.asarray(self)[index] = value
+
 
 def view(array: Array) -> Array:
     return array.view(_LaneArray)

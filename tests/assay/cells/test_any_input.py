@@ -236,7 +236,7 @@ def test_arbitrary_cells(bench, rows, options):
     attempt(path, **options)
     attempt(path, doses="1,10,100", **options)
     attempt(path, layout=path, **options)
-    attempt(pd.DataFrame(rows), **options)
+    attempt(pd.DataFrame(map(dict, map(enumerate, rows))), **options)
 
 
 @pytest.mark.parametrize(

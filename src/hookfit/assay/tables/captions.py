@@ -56,7 +56,10 @@ def caption(row: Sequence[str]) -> str:
         return ""  # a header
     # A compound may be called "PROTAC" or "No cells", and have a dose or a reading but not both.
     is_counted = field_of(label)[0] in ("plate", "run") or is_about_the_run(label)
-    is_pair = label.endswith(":") or (len(texts) == 2 and (is_counted or not is_reading(texts[1])))
+    is_pair = len(texts) == 2 and (is_counted or not is_reading(texts[1]))
+    # A name may end in a colon too, but only a well has more numbers than labels.
+    labels = sum(text.endswith(":") for text in texts)
+    is_pair |= label.endswith(":") and sum(map(is_reading, texts)) <= labels
     return f"{label.rstrip(': ')}: {' '.join(texts[1:])}" if is_pair else ""
 
 

@@ -86,9 +86,7 @@ def _heads_columns(cells: list[str], header: list[str], dose_column: int, has_na
     dose, texts = cells[dose_column], set(cells) - {""}
     if role_of_dose(dose) or (dose and dose.casefold() in NOTHING):
         return False
-    field, is_plain = field_of(dose)
-    is_dose_header = field == "concentration" and (is_plain or unit_in(dose).power is not None)
-    if len(texts) > 1 and (is_dose_header or (dose and dose == header[dose_column])):
+    if len(texts) > 1 and (_is_dose_header(dose) or (dose and dose == header[dose_column])):
         return True
     if any(map(is_reading, texts)):
         return _is_labelled_doses(cells)
@@ -96,6 +94,11 @@ def _heads_columns(cells: list[str], header: list[str], dose_column: int, has_na
         return True
     # New names over the readings, with nothing over the doses.
     return not has_names and not cells[0] and not dose and sum(map(bool, cells)) > 1
+
+
+def _is_dose_header(text: str) -> bool:
+    field, is_plain = field_of(text)
+    return field == "concentration" and (is_plain or unit_in(text).power is not None)
 
 
 def _names_columns(texts: set[str]) -> bool:
@@ -115,7 +118,9 @@ def _heads_rows(sheet: Sheet, row: int, header: list[str]) -> bool:
     if len(doses) < 3:
         texts = set(cells) - {""}
         is_words = len(texts) > 1 and not caption(cells) and not any(map(is_reading, texts))
-        return is_words and _names_columns(texts - {cells[0]} or texts)
+        return is_words and (
+            _is_dose_header(cells[0]) or _names_columns(texts - {cells[0]} or texts)
+        )
     labels = [
         (text, above)
         for text, above in zip(cells, header, strict=True)
