@@ -3,16 +3,54 @@
 import hashlib
 import inspect
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache, partial, singledispatch
 from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core import event
+from numba.core.config import _OptLevel
 from numba.extending import overload
 from platformdirs import user_cache_path
 
 from hookfit.numerics.sources import source_with_imports
+
+
+class _Compiling(event.Listener):
+    """Has LLVM optimise hookfit's functions lightly, and leaves a caller's own as they are.
+
+    The code is vectorised by hand, so the higher levels only double the time that compiling takes.
+    """
+
+    def __init__(self) -> None:
+        self.levels: list[Any] = []
+        self.announce: Callable[[], object] = lambda: None
+
+    def on_start(self, compiling: event.Event) -> None:
+        config: Any = numba.config
+        self.levels.append(config.OPT)
+        if compiling.data["dispatcher"].py_func.__module__.startswith("hookfit."):
+            config.OPT = _OptLevel(1)
+            self.announce()
+
+    def on_end(self, compiling: event.Event) -> None:
+        config: Any = numba.config
+        config.OPT = self.levels.pop()
+
+
+event.register("numba:compile", _compiling := _Compiling())
+
+
+@contextmanager
+def before_compiling(announce: Callable[[], object]) -> Iterator[None]:
+    """Call `announce` whenever the block has to wait for the compiler."""
+    earlier, _compiling.announce = _compiling.announce, announce
+    try:
+        yield
+    finally:
+        _compiling.announce = earlier
 
 
 @cache

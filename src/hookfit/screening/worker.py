@@ -40,23 +40,22 @@ def fit_batch(task: Task, settings: Settings, code: str, directory: Path | None 
             "A worker has another version of hookfit than this process. Install the same version "
             "everywhere, and restart both."
         )
-    fits, failures = {}, {}
+    found, failures = {}, {}
     # The matrices are tiny: threads would slow them, and could change the last digits.
     with _thread_pools().limit(limits=1):
         for key, (curve, model) in task.items():
             try:
-                fit = fitting.fit_curve(curve, settings, model=model)
-                # The tables should be those of the draws that are stored.
-                fit = replace(fit, estimates=as_stored(fit.estimates))
-                fits[key] = fit, _record(fit)
+                found[key] = fitting.fit_curve(curve, settings, model=model)
             except FitError as error:
                 failures[key] = str(error)
             except HookfitError, OSError, MemoryError, ImportError:
                 raise
             except Exception as error:
                 failures[key] = f"the sampler failed ({type(error).__name__}: {error})"
-    records = {key: record for key, (_, record) in fits.items()}
-    chunk = pack_chunk(fits) if fits else None
+    # The tables should be those of the draws that are stored.
+    fits = {key: replace(fit, estimates=as_stored(fit.estimates)) for key, fit in found.items()}
+    records = {key: _record(fit) for key, fit in fits.items()}
+    chunk = pack_chunk({key: (fits[key], records[key]) for key in fits}) if fits else None
     if chunk and directory:
         write_atomically(directory / chunk_name(fits), chunk)
         chunk = None
