@@ -1,86 +1,116 @@
 """The best that any method could do on simulated plates: one that knows how they were made.
 
-It weighs a large library of the simulator's own compounds, each with dilution errors of its own,
-by the likelihood of a compound's wells and of the vehicle wells in their rows.
+It samples the simulator's own constants, dilution errors and row levels, given a compound's wells
+and the vehicle wells of their rows, by differential evolution (ter Braak, 2006).
 """
 
 import math
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from hookfit.curves import Array
-from hookfit.simulate.plates import DOSES, WILD_FACTORS, Bench, Chemistry
+from hookfit.simulate.plates import DOSES, WILD_FACTORS, Bench, Chemistry, Degraders
 
-LIBRARY = 200_000
-SHORTLIST = 2000
-"""The compounds nearest to the wells, for which the whole likelihood is worked out."""
-_ROW_LEVELS = np.linspace(-3.5, 3.5, 15, dtype=np.float32)
-"""In SDs: where each row's level is integrated out."""
+WALKERS = 40
+STEPS, KEPT_EVERY = 900, 30
+"""The first half of the steps is warm-up."""
+_CANDIDATES = 20_000
+"""Compounds among which the walkers start at the nearest."""
+# A walker is a place in each constant's span from 0 to 1, then standard normal errors.
+_CONSTANTS = len(Degraders._fields)
+_ROWS = _CONSTANTS + len(DOSES) - 1
 
 
+@dataclass(frozen=True)
 class Oracle:
-    def __init__(self, chemistry: Chemistry, bench: Bench, rng: np.random.Generator) -> None:
-        self.bench, self.degraders = bench, chemistry.draw(LIBRARY, rng)
-        remaining = self.degraders.remaining(bench.dispense(LIBRARY, rng))
-        self.log_remaining = np.log(remaining).astype(np.float32)
+    chemistry: Chemistry
+    bench: Bench
 
-    def estimate(self, plates: pd.DataFrame) -> dict[str, dict[str, Any]]:
+    def estimate(self, plates: pd.DataFrame, rng: np.random.Generator) -> list[dict[str, Any]]:
         """Columns of `summary.csv` for each compound of a table from `measure_plates`."""
-        wells = plates.assign(
-            row=plates.plate + plates.well.str[0], y=np.log(plates.signal).astype(np.float32)
-        )
-        is_vehicle = wells.concentration_nM == 0
-        wells["y"] -= wells.y[is_vehicle].mean()
-        vehicle = {row: y.to_numpy() for row, y in wells[is_vehicle].groupby("row").y}
-        found = {}
-        for compound, own in wells[~is_vehicle].groupby("compound"):
-            series = own.pivot(index="row", columns="well", values="y")
-            readings = np.array([y.dropna() for _, y in series.iterrows()])
-            found[compound] = self._summarise(
-                readings, np.array([vehicle[r] for r in series.index])
-            )
-        return found
+        readings = _by_row(plates)
+        draws = self._sample(readings, self._start(readings, rng), rng)
+        return [self._summarise(own) for own in draws]
 
-    def _summarise(self, readings: Array, vehicle: Array) -> dict[str, Any]:
-        """From log signals with axes (row, well)."""
-        misses = np.abs(self.log_remaining - readings.mean(axis=0, dtype=np.float32))
-        # Capped, so that a wild well does not keep the right compounds off the list.
-        distance = (np.minimum(misses, 3 * self.bench.cv) ** 2).sum(axis=1)
-        near = np.argpartition(distance, SHORTLIST)[:SHORTLIST]
-        levels, log_weight = self.bench.row_sd * _ROW_LEVELS[:, None, None], np.zeros(SHORTLIST)
-        for wells, controls in zip(readings, vehicle, strict=True):
-            by_level = self._log_density(wells - self.log_remaining[near] - levels).sum(axis=2)
-            by_level += self._log_density(controls - levels).sum(axis=2)
-            log_weight += special.logsumexp(by_level - _ROW_LEVELS[:, None] ** 2 / 2, axis=0)
-        weights = special.softmax(log_weight)
-        likely = weights > 1e-6
-        row = {"status": "active", "dc50_qualifier": "=", "dmax_qualifier": "="}
-        for name, values in zip(("dc50_nm", "dmax"), self._truths(near[likely]), strict=True):
-            ends = np.quantile(
-                values, [0.5, 0.025, 0.975], weights=weights[likely], method="inverted_cdf"
-            )
-            row |= dict(zip((name, f"{name}_lo", f"{name}_hi"), ends, strict=True))
-        return row
+    def _start(self, readings: Array, rng: np.random.Generator) -> Array:
+        """Walkers with axes (compound, walker, coordinate)."""
+        candidates = rng.standard_normal((_CANDIDATES, _ROWS + self.bench.replicates))
+        candidates[:, :_CONSTANTS] = rng.random((_CANDIDATES, _CONSTANTS))
+        expected = self._log_remaining(candidates)
+        nearest = [
+            np.abs(expected - wells).clip(max=3 * self.bench.cv).sum(axis=1).argsort()[:WALKERS]
+            for wells in readings[..., : len(DOSES)].mean(axis=1)
+        ]
+        return candidates[np.array(nearest)]
 
-    def _log_density(self, misses: Array) -> Array:
+    def _sample(self, readings: Array, walkers: Array, rng: np.random.Generator) -> Array:
+        """Each half of the walkers in turn steps by a difference between two of the other half."""
+        halves, kept = np.split(walkers, 2, axis=1), []
+        densities = [self._log_density(half, readings) for half in halves]
+        count = WALKERS // 2
+        for step in range(STEPS):
+            for moving, other, density in zip(halves, halves[::-1], densities, strict=True):
+                one, two = (other[:, rng.permutation(count)] for _ in range(2))
+                is_moved = rng.random(moving.shape[1:]) < rng.choice([0.15, 0.4, 1.0])
+                length = 1.2 / np.sqrt(is_moved.sum(axis=1, keepdims=True).clip(1))
+                proposal = moving + length * rng.random((count, 1)) * is_moved * (one - two)
+                proposed = self._log_density(proposal, readings)
+                is_taken = proposed - density > np.log(rng.random(density.shape))
+                moving[is_taken], density[is_taken] = proposal[is_taken], proposed[is_taken]
+            if step >= STEPS // 2 and step % KEPT_EVERY == 0:
+                kept.append(walkers.copy())
+        return np.concatenate(kept, axis=1)
+
+    def _log_remaining(self, walkers: Array) -> Array:
+        """With axes (walker, dose)."""
+        errors = self.bench.dilution_sd * walkers[:, _CONSTANTS:_ROWS].cumsum(axis=1)
+        degraders = self.chemistry.at(walkers[:, :_CONSTANTS].T)
+        return np.log(degraders.remaining(DOSES + np.pad(errors, ((0, 0), (1, 0)))))
+
+    def _log_density(self, walkers: Array, readings: Array) -> Array:
+        """The log posterior, with axes (compound, walker)."""
+        places, errors = np.split(walkers, [_CONSTANTS], axis=-1)
+        expected = self._log_remaining(walkers.reshape(-1, walkers.shape[-1]))
+        expected = np.pad(expected, ((0, 0), (0, readings.shape[-1] - len(DOSES))))
+        levels = self.bench.row_sd * walkers[..., _ROWS:, None]
+        misses = readings[:, None] - levels - expected.reshape(*walkers.shape[:2], 1, -1)
+        density = self._of_wells(misses.astype(np.float32)).sum(axis=(-2, -1))
+        is_allowed = ((places >= 0) & (places <= 1)).all(axis=-1)
+        return np.where(is_allowed, density - (errors**2).sum(axis=-1) / 2, -np.inf)
+
+    def _of_wells(self, misses: Array) -> Array:
         """Of a well's log signal about its expectation. Noise hardly blurs a wild well's range."""
         (least, most), wild, factor = WILD_FACTORS, self.bench.wild, np.exp(misses)
         as_wild = np.where((least < factor) & (factor < most), factor / (most - least), 1e-4)
-        as_usual = (2 * math.pi * self.bench.cv**2) ** -0.5 * np.exp(
-            -((misses / self.bench.cv) ** 2) / 2
-        )
+        as_usual = np.exp(-((misses / self.bench.cv) ** 2) / 2) / self.bench.cv / math.tau**0.5
         return np.log((1 - wild) * as_usual + wild * as_wild)
 
-    def _truths(self, compounds: np.ndarray) -> tuple[Array, Array]:
-        """DC50 (nM) and Dmax of some of the library."""
+    def _summarise(self, draws: Array) -> dict[str, Any]:
         grid = np.linspace(DOSES[-1] - 2, DOSES[0], 240)
-        degraders = self.degraders._make(values[compounds] for values in self.degraders)
-        effect = 100 - 100 * degraders.remaining(grid)
+        effect = 100 - 100 * self.chemistry.at(draws[:, :_CONSTANTS].T).remaining(grid)
         dmax = effect[:, grid >= DOSES[-1]].max(axis=1)
         after = np.maximum(np.argmax(effect >= dmax[:, None] / 2, axis=1), 1)
         low, high = (effect[np.arange(len(effect)), at] for at in (after - 1, after))
         log10_dc50 = grid[after] - (high - dmax / 2) / (high - low) * (grid[1] - grid[0])
-        return 10 ** (log10_dc50 + 9), dmax
+        row = {"status": "active", "dc50_qualifier": "=", "dmax_qualifier": "="}
+        for name, values in {"dc50_nm": 10 ** (log10_dc50 + 9), "dmax": dmax}.items():
+            ends = np.quantile(values, [0.5, 0.025, 0.975])
+            row |= dict(zip((name, f"{name}_lo", f"{name}_hi"), ends, strict=True))
+        return row
+
+
+def _by_row(plates: pd.DataFrame) -> Array:
+    """Log signals over vehicle (compound, row, well): a row's doses, then its vehicle wells."""
+    wells = plates.assign(row=plates.plate + plates.well.str[0], y=np.log(plates.signal))
+    is_vehicle = wells.concentration_nM == 0
+    wells["y"] -= wells.y[is_vehicle].mean()
+    vehicle = wells[is_vehicle].groupby("row").y.agg(list)
+    return np.array(
+        [
+            [[*series, *vehicle[row]] for row, series in own.groupby("row").y]
+            for _, own in wells[~is_vehicle].groupby("compound")
+        ]
+    )

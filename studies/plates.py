@@ -62,12 +62,12 @@ def _overall(records: Sequence[pd.DataFrame]) -> dict[str, float]:
 
 def compare_methods(family: str, rng: np.random.Generator, runs: int = RUNS) -> pd.DataFrame:
     """A row for each method, and one for the oracle."""
-    oracle, records = Oracle(CHEMISTRIES[family], Bench(), rng), []
+    oracle, records = Oracle(CHEMISTRIES[family], Bench()), []
     for _ in range(runs):
         simulated, wells = on_plates(draw_truths(family, COMPOUNDS, rng), Bench(), rng)
         scores = {method: score_method(method, simulated) for method in COMPARED}
         scores["drc, masked"] = score_drc(simulated, controls=True)
-        records.append(scores | {"oracle": score_rows(simulated, oracle.estimate(wells).values())})
+        records.append(scores | {"oracle": score_rows(simulated, oracle.estimate(wells, rng))})
     return pd.DataFrame(
         {"family": family, "method": method} | _overall([run[method] for run in records])
         for method in records[0]

@@ -55,7 +55,7 @@ def test_predictions_follow_the_exact_gaussian_conditional(odd):
 
 
 def test_intervals_cover_and_beat_masked_least_squares():
-    simulated = list(simulate_curves(40, seed=21))
+    simulated = list(simulate_curves(120, seed=21))
     records = score_method("screen", simulated)
     ours = accuracy_by_shape(records).iloc[-1]
     theirs = accuracy_by_shape(score_method("4PL, masked", simulated)).iloc[-1]

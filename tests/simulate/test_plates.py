@@ -13,8 +13,8 @@ from hookfit.simulate.plates import (
     measure_plates,
 )
 from hookfit.simulate.scoring import accuracy_by_shape
-from studies import oracle
 from studies.accuracy import score_method, score_rows
+from studies.oracle import Oracle
 from studies.plates import BEFORE, on_plates
 
 
@@ -47,11 +47,10 @@ def test_replicates_share_their_dilution_errors_and_no_two_wells_share_a_place()
     )
 
 
-def test_learning_closes_part_of_the_way_to_a_calibrated_oracle(monkeypatch):
-    monkeypatch.setattr(oracle, "SHORTLIST", 600)
+def test_learning_closes_part_of_the_way_to_a_calibrated_oracle():
     rng = np.random.default_rng(3)
     simulated, wells = on_plates(draw_truths("glues", 160, rng), Bench(), rng)
-    rows = oracle.Oracle(CHEMISTRIES["glues"], Bench(), rng).estimate(wells).values()
+    rows = Oracle(CHEMISTRIES["glues"], Bench()).estimate(wells, rng)
     best, ours, before = (
         accuracy_by_shape(records).iloc[-1]
         for records in (

@@ -72,8 +72,12 @@ class Chemistry:
     hours: Span = (18.0, 18.0)
 
     def draw(self, count: int, rng: np.random.Generator) -> Degraders:
-        spans = (np.log(getattr(self, name)) for name in Degraders._fields)
-        return Degraders._make(np.exp(rng.uniform(low, high, count)) for low, high in spans)
+        return self.at(rng.random((len(Degraders._fields), count)))
+
+    def at(self, places: Array) -> Degraders:
+        """Compounds from a row for each constant: how far along its span, from 0 to 1."""
+        low, high = np.log([getattr(self, name) for name in Degraders._fields]).T[..., None]
+        return Degraders._make(np.exp(low + (high - low) * places))
 
 
 CHEMISTRIES = frozendict(
