@@ -14,6 +14,7 @@ from hookfit.assay.cells.text import key, quoted, some
 from hookfit.assay.plates.captions import matching
 from hookfit.assay.plates.times import to_hours
 from hookfit.assay.tables.finding import PREAMBLE_ROWS, is_mostly
+from hookfit.assay.tables.headers import advise_on_reads
 from hookfit.assay.tables.roles import EXTRA
 from hookfit.assay.traces.wide import melt_times
 from hookfit.errors import InputError
@@ -146,8 +147,8 @@ def _check_one_read(wells: pd.DataFrame) -> None:
             titled = ' If they are different plates, put "Plate: NAME" above each.' if plate else ""
             raise InputError(
                 f"{wells.source[wells.plate == plate].iloc[0].partition(', row ')[0]}: there are "
-                f"{len(reads)} reads{_of(plate)}: {some(reads, 12)}. Choose the response, as in "
-                f"--read {quoted(reads[-1])}, or fit each with --by read.{titled}"
+                f"{len(reads)} reads{_of(plate)}: {some(reads, 12)}. {advise_on_reads(reads)} To "
+                f"fit each, add --by read.{titled}"
             )
 
 

@@ -256,3 +256,24 @@ def test_numbered_columns_that_disagree_are_not_merged(bench, lab, stem):
     for form, count in (("BRD4 rep {}", 1), ("BRD4-{}", 2)):
         path = bench.text("a.csv", [["Dose (nM)", form.format(1), form.format(2)], *rows])
         assert len(read(path).curves()) == count
+
+
+@pytest.mark.parametrize("shape", ["long", "across"])
+@pytest.mark.parametrize("name", ["R2", "Top", "EC50", "KX-1:", ":smile:"])
+def test_a_compound_may_be_named_like_a_result_or_a_label(bench, lab, shape, name):
+    odd = lab.Compound(name)
+    rows = [*getattr(lab.a, shape)(), *getattr(odd, shape)()[1:], ["Hill slope", 1.1]]
+    lab.check(read(bench.text("a.csv", rows)), lab.a, odd)
+
+
+@pytest.mark.parametrize("is_first", [True, False])
+@pytest.mark.parametrize(("second", "option"), [("CTF", "viability"), ("GAPDH", "divide_by")])
+def test_a_second_read_is_never_advised_as_the_response(bench, lab, is_first, second, option):
+    rows = [
+        [*row[:2], *([other, row[2]] if is_first else [row[2], other])]
+        for row, other in zip(lab.a.long(), [second, *range(200, 300)], strict=False)
+    ]
+    rows[0] = [{"response": "HiBiT"}.get(cell, cell) for cell in rows[0]]
+    advised = lab.advice(path := bench.text("a.csv", rows), "could be the response")
+    assert advised == [{"read": "HiBiT"}, {option: second}]
+    assert len(read(path, **advised[0] | advised[1]).curves()) == 1

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hookfit.assay.cells.files import Inputs
+from hookfit.assay.cells.readings import is_reading
 from hookfit.assay.cells.sheets import Sheet, is_number
 from hookfit.assay.cells.text import Cells, each, filled, key, quoted
 from hookfit.assay.tables.captions import (
@@ -115,6 +116,15 @@ def is_mostly(cells: Cells, test: Callable[[str], bool]) -> bool:
     return len(sample) > 0 and 2 * sum(map(test, sample)) >= len(sample)
 
 
+def _hold_results(body: Cells, first: Cells) -> NDArray[np.bool_]:
+    """Which rows give an earlier fit's results. A compound "R2" has as many numbers as others."""
+    is_result = each(first, is_estimate, bool)
+    if not is_result.any() or is_result.all() or is_mostly(first[~is_result], is_dose):
+        return is_result
+    numbers = np.vectorize(is_reading, [bool])(body).sum(axis=1)
+    return is_result & (numbers < 0.75 * np.median(numbers[~is_result]))
+
+
 def table_at(
     sheet: Sheet,
     top: int,
@@ -137,7 +147,7 @@ def table_at(
         may_be_caption = is_one_text | each(first, may_start_caption, bool)
         for row in np.flatnonzero(may_be_caption & ~is_note):
             captions[row] = caption(body[row].tolist())
-        is_note |= (captions != "") | each(first, is_estimate, bool)
+        is_note |= (captions != "") | _hold_results(body, first)
     for index in range(len(rows) - 1, 0, -1):
         is_total = key(first[index]) in _TOTALS and (first == first[index]).sum() == 1
         if not (is_note[index] or is_total):

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from hookfit.assay.cells.files import Inputs
 from hookfit.assay.cells.sheets import is_number
-from hookfit.assay.cells.text import key, some, words
+from hookfit.assay.cells.text import key, quoted, some, words
 from hookfit.assay.tables.doses import dose_in, is_dose
 from hookfit.assay.tables.units import UNIT_WORDS, unit_words
 from hookfit.errors import InputError
@@ -21,6 +21,12 @@ def _with_suffixes(stems: str) -> frozenset[str]:
     return frozenset(stem + suffix for stem in stems.split() for suffix in suffixes)
 
 
+_SECOND_READS = frozendict(
+    {
+        "--viability": re.compile(r"(?i)viab|cell ?tit|(?<![a-z])(?:ct[fg]|cells)(?![a-z])"),
+        "--divide-by": re.compile(r"(?i)donor|loading|gapdh|actin|tubulin|vinculin"),
+    }
+)
 COMPOUND_WORDS = _with_suffixes("compound cmpd cpd comp drug protac degrader molecule chemical")
 _NAMES = {
     "compound": COMPOUND_WORDS | _set("sampleid samplename testarticle testcompound"),
@@ -149,14 +155,31 @@ def find_fields(headers: Sequence[str], inputs: Inputs) -> dict[str, list[int]]:
     return fields
 
 
+def advise_on_reads(names: Sequence[str]) -> str:
+    """How to choose among reads. The example is never one that is named like a second read."""
+    for option, named_like in _SECOND_READS.items():
+        seconds = list(filter(named_like.search, names))
+        if seconds and (others := [name for name in names if name not in seconds]):
+            return (
+                f"Choose the response, as in --read {quoted(others[0])}, and add {option} "
+                f"{quoted(seconds[0])} to use that too."
+            )
+    return (
+        f"Choose the response, as in --read {quoted(names[-1])}. A second read of the same wells "
+        "can be used too, with --divide-by, or --viability."
+    )
+
+
 def only_column(field: str, indices: list[int], headers: Sequence[str], where: str) -> int:
     """The one column for a field."""
     if len(indices) > 1:
         names = [headers[index] for index in indices]
-        option = f'--read "{names[0]}"' if field == "response" else f'--column "{field}={names[0]}"'
-        is_own_name = names[0] and names.count(names[0]) == 1
+        advice = f'Choose one, as in --column "{field}={names[0]}".'
+        if not names[0] or names.count(names[0]) > 1:
+            advice = "Give each a header of its own."
+        elif field == "response":
+            advice = advise_on_reads(names)
         raise InputError(
-            f"{where}: {len(names)} columns could be the {field} ({some(names)}). "
-            + (f"Choose one, as in {option}." if is_own_name else "Give each a header of its own.")
+            f"{where}: {len(names)} columns could be the {field} ({some(names)}). {advice}"
         )
     return indices[0]
