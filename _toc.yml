@@ -15,6 +15,8 @@ parts:
     chapters:
       - file: book/beyond/real-hooks
       - file: book/beyond/intervals
+      - file: book/beyond/learning
+      - file: book/beyond/time-courses
       - file: book/beyond/sigmoid
       - file: book/beyond/kernels
       - file: book/beyond/information

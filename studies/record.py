@@ -29,4 +29,4 @@ def read_table(name: str) -> pd.DataFrame:
 
 def origin(table: pd.DataFrame) -> str:
     """A sentence for the chapter that shows a saved table."""
-    return f"Precomputed by `make studies` with seed {table.attrs['seed']}."
+    return f"The table was computed beforehand, with seed {table.attrs['seed']}."

@@ -175,4 +175,7 @@ def _simulated_wells(rng: np.random.Generator) -> pd.DataFrame:
     complexed = dose * wells.substrate_nM / ((dose + wells.substrate_nM) * (dose + ligase_kd))
     ratio = 0.2 + 0.5 * np.exp(-(0.3 + 4 * complexed) * wells.time_h)
     acceptor = 10_000 * ratio * rng.normal(1, 0.015, len(wells))
-    return wells.assign(plate=wells.compound, donor=10_000, acceptor=acceptor)
+    row = dose.map(dict(zip(datasets.FRET_DOSES_NM, "ABCDEFGHIJKL", strict=True)))
+    column = wells.groupby(["replicate", "substrate_nM"]).ngroup() + 1
+    places = {"plate": wells.compound, "well": row + column.map("{:02}".format)}
+    return wells.assign(**places, donor=10_000, acceptor=acceptor)
