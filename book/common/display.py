@@ -2,6 +2,7 @@
 
 import base64
 import io
+from collections.abc import Mapping
 from html import escape
 
 import matplotlib.pyplot as plt
@@ -18,6 +19,14 @@ FIGURE = "hookfit_figure"
 """The output metadata that holds a figure's alt text and its copy for phones."""
 # Shown 350 pixels wide, 10-point text on this many inches is 10 pixels high.
 PHONE_INCHES, PHONE_DPI = 4.8, 150
+SCORES = frozendict(
+    dc50_coverage="DC50 held (%)",
+    dmax_coverage="Dmax held (%)",
+    dc50_error="DC50 error (log10)",
+    dmax_error="Dmax error (points)",
+    dc50_width="DC50 width (log10)",
+    dmax_width="Dmax width (points)",
+)
 
 
 def show_figure(alt: str, *, phone_columns: int | None = None) -> None:
@@ -37,6 +46,16 @@ def show_figure(alt: str, *, phone_columns: int | None = None) -> None:
 def show_table(table: pd.DataFrame) -> None:
     """Show every row of a table, with nothing in a cell that has no value."""
     display({"text/html": table.to_html(na_rep="", border=0)}, raw=True)
+
+
+def show_scores(table: pd.DataFrame, headings: Mapping[str, str] = SCORES) -> None:
+    """Show these columns of a study, each with the digits that it is worth."""
+    shown = pd.DataFrame(index=table.index.set_names([None] * table.index.nlevels))
+    for column, heading in headings.items():
+        is_count = table[column].dtype.kind == "i"
+        pattern = "{:,}" if is_count else "{:.3f}" if "log10" in heading else "{:.1f}"
+        shown[heading] = table[column].map(pattern.format, na_action="ignore")
+    show_table(shown)
 
 
 def with_interval(row: Row, estimate: str) -> str:

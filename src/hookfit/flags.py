@@ -181,7 +181,7 @@ KINDS = frozendict(
     batches_differ_in_depth=Kind(
         "batches differ", "batches differ in {depth} ({points:.0f} points)", _PURITY
     ),
-    one_run=Kind("one run only", "measured in run {run} only"),
+    one_run=Kind("one run only", "measured in run {run} only", "Repeat it on another day."),
 )
 
 
