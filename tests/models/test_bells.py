@@ -53,3 +53,10 @@ def test_flat_wells_are_inactive_and_too_few_are_refused():
         fit_bell(flat.select(flat.dose_index < 4))
     with pytest.raises(InputError, match="gain-loss or ternary"):
         fit_bell(flat, "bell")
+
+
+@pytest.mark.parametrize("shape", ["gain-loss", "ternary"])
+def test_dmax_is_read_among_the_doses_even_if_the_peak_lies_below_them(shape):
+    truth = Truth("past its peak", ternary(95, -12, 0.7, 1))
+    curve = measure(truth, Noise(sd=0.5), np.random.default_rng(1))
+    assert fit_bell(curve, shape).summary()["dmax"] == pytest.approx(truth.dmax, abs=2)

@@ -82,7 +82,7 @@ class BellFit:
         return self.curve.orientation * _level(self.shape, list(self.estimates.values()), grid)
 
     def summary(self, threshold: float = 20.0) -> dict[str, Any]:
-        """Columns of `summary.csv`, read off the curve up to the top dose, with Wald intervals."""
+        """Columns of `summary.csv`, read off the curve at the doses tested, with Wald intervals."""
         best = np.array(list(self.estimates.values()))
         log10_dc50, dmax, effect, hook = self._read(best)
         slopes = approx_fprime(best, lambda values: self._read(values)[:2], 1e-4)
@@ -102,9 +102,11 @@ class BellFit:
         """log10 DC50, Dmax, the fall from the baseline, and the rebound by the top dose."""
         grid = np.linspace(self.curve.doses[0] - 3, self.curve.doses[-1], _GRID_POINTS)
         fall = values[0] - _level(self.shape, values, grid)
-        onset = slice(int(fall.argmax()) + 1)
-        log10_dc50 = np.interp(fall.max() / 2, fall[onset], grid[onset])
-        return np.array([log10_dc50, fall.max() - values[0], fall.max(), fall.max() - fall[-1]])
+        # A peak below the lowest dose could be of any height, so Dmax is read among the doses.
+        deepest = int(np.where(grid >= self.curve.doses[0], fall, -np.inf).argmax())
+        most, onset = fall[deepest], slice(deepest + 1)
+        log10_dc50 = np.interp(most / 2, np.maximum.accumulate(fall[onset]), grid[onset])
+        return np.array([log10_dc50, most - values[0], most, most - fall[-1]])
 
 
 def fit_bell(curve: Curve, shape: str = "gain-loss", *, use_controls: bool = True) -> BellFit:
