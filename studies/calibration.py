@@ -17,9 +17,10 @@ from hookfit.engines import fast
 from hookfit.engines.fast import priors as family
 from hookfit.engines.fast.posterior import Problem
 from hookfit.errors import FitError
-from hookfit.fitting import fit_curve
+from hookfit.fitting import CurveFit, fit_curve
 from hookfit.fitting.estimates import read_estimates
 from hookfit.models import Paper, Screen
+from hookfit.models.base import Draws
 from hookfit.models.screen_scales import Scales
 from hookfit.settings import Settings
 from studies.record import write_table
@@ -124,7 +125,7 @@ def _simulate_screen(model: Screen, rng: np.random.Generator) -> Simulated:
 
     errors = np.cumsum([0, *rng.normal(0, model.dilution_sd, len(DOSES) - 1)])[::-1]
     curve = at(grid - np.interp(grid, DOSES, errors))
-    measured = _read_within((-85, 8), 100 * wells, series=SERIES[SERIES_INDEX])
+    measured = _read_within((-60, 8), 100 * wells, series=SERIES[SERIES_INDEX])
     curve = np.maximum(100 * curve, -100)  # as drawn curves are
     baseline = np.array([100 * true["mu"]])
     estimates = read_estimates(grid, curve[None], baseline, baseline_is_vehicle=True)
@@ -136,7 +137,7 @@ def _simulate_paper(model: Paper, rng: np.random.Generator) -> Simulated:
     prior = model.draw_prior(DOSES, 1, rng)
     wells, controls = model.draw_wells(prior, DOSE_INDEX, 8, rng)
     true = {name: values.ravel()[-1] for name, values in prior.items()}
-    return _read_within((-12, 12), wells[0], controls=controls[0]), true
+    return _read_within((-4, 4), wells[0], controls=controls[0]), true
 
 
 def _count_wells_twice(problem: Problem) -> Problem:
@@ -205,9 +206,7 @@ def calibrate(model_name: str, sampler: str, *, repeats: int, seed: int) -> pd.D
                 if not curve.bound.any():
                     raise
                 continue
-            draws = (
-                fit.estimates | fit.parameters | {"dose_mean": fit.parameters["dose_mean"].T[-1]}
-            )
+            draws = _as_sampled(fit)
             ranks.append({name: _rank(draws[name], value, rng) for name, value in true.items()})
 
     rows = []
@@ -217,6 +216,14 @@ def calibrate(model_name: str, sampler: str, *, repeats: int, seed: int) -> pd.D
         row |= {f"bin_{number + 1}": count for number, count in enumerate(counts)}
         rows.append(row | {"p_value": stats.chisquare(counts).pvalue})
     return pd.DataFrame(rows)
+
+
+def _as_sampled(fit: CurveFit) -> Draws:
+    """The draws before review, which turns some into cautious bounds on purpose."""
+    flat = {name: np.concatenate(chains) for name, chains in fit.parameters.items()}
+    curves = fit.curve.grid(GRID_POINTS), fit.predict(), fit.model.baseline(fit.curve, flat)
+    estimates = read_estimates(*curves, baseline_is_vehicle=True)
+    return estimates | flat | {"dose_mean": flat["dose_mean"][:, -1]}
 
 
 def _rank(draws: Array, truth: float, rng: np.random.Generator) -> float:
@@ -231,7 +238,7 @@ def passes(table: pd.DataFrame) -> bool:
 
 def main() -> None:
     tables = [
-        calibrate(model, sampler, repeats=1000 if sampler == "as shipped" else 150, seed=SEED)
+        calibrate(model, sampler, repeats=1000 if sampler == "as shipped" else 300, seed=SEED)
         for model in MODELS
         for sampler in SAMPLERS
     ]
