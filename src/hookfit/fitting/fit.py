@@ -21,7 +21,7 @@ from hookfit.models.base import Draws, Model
 from hookfit.settings import Settings
 
 MIN_DOSES = 4
-_SAMPLING, _DRAWING, _REVIEWING = range(3)
+_SAMPLING, _DRAWING = range(2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,12 +149,11 @@ def _estimate(
         baseline_is_vehicle=model.baseline_is_vehicle and curve.direction == "down",
     )
     drawn = grid, curves, model.baseline(curve, draws)
-    review = Review(curve, drawn, read, settings.threshold, _generator(curve, settings, _REVIEWING))
+    review = Review(curve, drawn, read, settings.threshold, rng)
     estimates = review.estimates
     if model.departure:
         estimates["log10_pod"] = draws[model.departure]
         estimates["pod_censor"] = np.zeros(len(curves))
     chains = len(next(iter(parameters.values())))
-    return {name: values.reshape(chains, -1) for name, values in estimates.items()}, tuple(
-        review.flags
-    )
+    by_chain = {name: values.reshape(chains, -1) for name, values in estimates.items()}
+    return by_chain, tuple(review.flags)
