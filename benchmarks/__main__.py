@@ -10,6 +10,7 @@ from llvmlite.binding import get_host_cpu_name
 from loky import cpu_count
 
 from benchmarks.bench import Bench
+from benchmarks.measure import has_avx_512
 from benchmarks.results import RESULTS, replace_section
 from benchmarks.sections import SECTIONS
 from hookfit.errors import HookfitError
@@ -46,7 +47,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> None:
     arguments = parse_arguments()
-    processor = f"{platform.machine()} ({get_host_cpu_name()})"
+    processor = f"{get_host_cpu_name()} {'with' if has_avx_512() else 'without'} AVX-512"
     machine = f"{cpu_count()} cores of {processor}, Python {platform.python_version()}"
     with tempfile.TemporaryDirectory(prefix="hookfit-benchmarks-") as folder:
         bench = Bench(Path(folder), arguments.small, arguments.large, arguments.huge)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import psutil
+from llvmlite.binding import get_host_cpu_features
 
 
 class Cost(NamedTuple):
@@ -18,6 +19,10 @@ class Cost(NamedTuple):
     cpu_s: float
     wall_s: float
     peak_mb: float
+
+
+def has_avx_512() -> bool:
+    return bool(get_host_cpu_features().get("avx512f"))
 
 
 def measure(

@@ -1,13 +1,12 @@
 """What is timed. Each section yields rows; a ratio always compares two figures of one run."""
 
-import platform
 from dataclasses import replace
 from pathlib import Path
 
 import hookfit
 from benchmarks import growth, inputs, stan_speed
 from benchmarks.bench import SCALE, Bench, Rows, row
-from benchmarks.measure import measure
+from benchmarks.measure import has_avx_512, measure
 from benchmarks.peers import peer_program, run_curve_curator, run_drc
 from hookfit import examples
 from hookfit.engines.stan_compile import compile_program
@@ -65,7 +64,7 @@ def peers(bench: Bench) -> Rows:
         for peer, cost in costs.items():
             ratio = ours.cpu_s / cost.cpu_s
             yield row(name, peer, len(curves), cost, ratio=ratio, of="hookfit's CPU to the peer's")
-        if platform.machine() == "x86_64":
+        if has_avx_512():
             bench.fit_with(make(bench.new_path(), 20), **WITHOUT_AVX_512)  # compiles for it
             older = bench.fit_with(options, *ONE_CORE, **WITHOUT_AVX_512)[1]
             ratio = {"ratio": older.cpu_s / min(cost.cpu_s for cost in costs.values())}
