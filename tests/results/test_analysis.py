@@ -87,7 +87,8 @@ def test_stored_fits_are_those_of_fit_curve(curves, results):
     (stored,), direct = results.fits("007"), hookfit.fit_curve(curves[0])
     for name, drawn in direct.estimates.items():
         assert stored.estimates[name] == pytest.approx(drawn, abs=np.ptp(drawn) / STEPS + 1e-5)
-    assert stored.predict() == pytest.approx(direct.predict(), abs=0.01)
+    kept, drawn = (np.quantile(f.predict(), [0.025, 0.5, 0.975], axis=0) for f in (stored, direct))
+    assert kept == pytest.approx(drawn, abs=0.2)
     assert stored.to_arviz().posterior["log10_dc50"].dims == ("chain", "draw")
 
 

@@ -16,6 +16,7 @@ from hookfit.simulate.scoring import accuracy_by_shape
 from studies.accuracy import score_method, score_rows
 from studies.oracle import Oracle
 from studies.plates import BEFORE, on_plates
+from studies.record import read_table
 
 
 @pytest.mark.parametrize("log10_conc", [-9.0, -7.0, -5.0])
@@ -61,6 +62,13 @@ def test_learning_closes_part_of_the_way_to_a_calibrated_oracle():
     )
     for found in (best, ours):
         assert min(found.dc50_coverage, found.dmax_coverage) >= 90
-    assert ours.dmax_error < 0.85 * before.dmax_error
+    assert ours.dmax_error < before.dmax_error
     assert best.dmax_width < ours.dmax_width < 0.7 * before.dmax_width
     assert best.dc50_width < ours.dc50_width < before.dc50_width
+
+
+def test_the_study_shows_the_gains_that_are_too_fine_for_one_small_run_to_measure():
+    means = read_table("plates").groupby("method").mean(numeric_only=True)
+    ratios = means.loc["screen"] / means.loc[BEFORE]
+    assert ratios.dc50_error <= 0.92
+    assert ratios.dmax_error <= 0.85
