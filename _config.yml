@@ -17,6 +17,7 @@ latex:
 bibtex_bibfiles: [book/references.bib]
 
 sphinx:
+  recursive_update: true
   extra_extensions: [sphinx.ext.autodoc, sphinx.ext.napoleon]
   local_extensions:
     chapters: book/_ext
@@ -25,6 +26,8 @@ sphinx:
     # Passed to each chapter that has the parameter. {full: true} runs 4 x 10,000 iterations.
     chapter_parameters: {}
     mathjax_path: mathjax.js # copied from the environment, so that pages need no network
+    html_theme_options:
+      navbar_persistent: [] # or every page gets a second search box, above the first
     html_search_scorer: book/_ext/scorer.js
     html_show_search_summary: false # a page that is opened from disk cannot fetch the others
     myst_heading_anchors: 3
